@@ -1,0 +1,1 @@
+"""Pooled tubes, the methods' features, their evaluation, and the model."""

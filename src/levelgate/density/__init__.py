@@ -1,0 +1,1 @@
+"""Partitions, kernel estimates, bandwidths and integrated error."""

@@ -1,0 +1,1 @@
+"""The papers' experiments and the studies, as tables."""

@@ -1,0 +1,1 @@
+"""Level set trees, and clustering by their modes."""

@@ -1,0 +1,1 @@
+"""Outlying events and outlying samples."""

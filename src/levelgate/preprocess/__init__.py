@@ -1,0 +1,1 @@
+"""One sample, from raw to clean."""

@@ -15,6 +15,10 @@ string(APPEND directives ",boundscheck=${checked},initializedcheck=${checked}")
 # Finite maths lets minima and maxima vectorise: kernels must never meet an infinity or a NaN.
 set(flags -O3 -ffp-contract=off -fno-math-errno -fno-trapping-math -ffinite-math-only
           -fno-signed-zeros -fno-strict-aliasing)
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  # These two rewrite the short lane loops so that their accumulators leave the registers.
+  list(APPEND flags -fno-tree-loop-distribute-patterns -fno-loop-unroll-and-jam)
+endif()
 
 set(src "${CMAKE_CURRENT_SOURCE_DIR}/src")
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS RELATIVE "${src}" "${src}/*.pyx")

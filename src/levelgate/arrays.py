@@ -59,6 +59,13 @@ def standardiser(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return mean, np.where(spread > 1e-12 * np.abs(mean), spread, 1.0)
 
 
+def thinned(rows: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
+    """At most `most` of the rows, drawn at random and left in their order."""
+    if len(rows) <= most:
+        return rows
+    return rows[np.sort(rng.choice(len(rows), most, replace=False, shuffle=False))]
+
+
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item], n_jobs: int) -> list[Result]:
     """`work` on each item, in order, on `n_jobs` threads (-1: one for each core)."""
     if n_jobs == 1:

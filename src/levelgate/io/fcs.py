@@ -1,0 +1,174 @@
+"""What an FCS data set means: channels, scales, spillover, and Beckman Coulter's pairs."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from levelgate.errors import InputError, listing
+from levelgate.io.channels import Channel, with_unique_names
+from levelgate.io.fcs_segments import DataSet, data_sets
+from levelgate.io.sample import Header
+from levelgate.io.source import Source
+
+SATURATED = 1023 / 1024  # Of the range. Real ceilings lie a little below $PnR.
+_SPILLOVER_KEYS = ("$SPILLOVER", "SPILLOVER", "$SPILL", "SPILL")
+_DFC = re.compile(r"\$DFC(\d+)TO(\d+)")
+
+
+@dataclass(frozen=True)
+class _Amplifier:
+    """From a stored value to the linear scale (FCS 3.1, $PnE and $PnG)."""
+
+    stored_range: float
+    decades: float
+    factor: float
+
+    def linear(self, stored: np.ndarray) -> np.ndarray:
+        if self.decades:
+            return 10 ** (stored * (self.decades / self.stored_range)) * self.factor
+        return stored * self.factor
+
+
+def fcs_header(source: Source, dataset: int | None = None) -> Header:
+    sets = data_sets(source)
+    paired = _is_beckman_pair(sets)
+    if dataset is None and len(sets) == 1 + paired:
+        dataset = len(sets)
+    if dataset is None or dataset not in range(1, len(sets) + 1):
+        each = [
+            f"{number} ({one.text('$TOT')} events, {one.text('$PAR')} channels)"
+            for number, one in enumerate(sets, 1)
+        ]
+        raise InputError(f"{source}: holds the data sets {listing(each)}. Choose one: `dataset`.")
+    chosen = sets[dataset - 1]
+    channels, amplifiers = _channels(chosen)
+    display = sets[0] if paired and dataset == 2 else None
+    if display:
+        named = [one for one in _channels(display)[0] if one.marker]
+        markers = {one.detector: one.marker for one in sorted(named, key=_has_own_marker)}
+        channels = [replace(c, marker=c.marker or markers.get(c.detector, "")) for c in channels]
+    return Header(
+        source,
+        channels,
+        is_empty=chosen.extent[1] == 0,
+        read_values=partial(_linear_values, chosen, amplifiers),
+        read_spillover=partial(_spillover, chosen, channels, display),
+        compensated=any(channel.is_compensated for channel in channels)
+        or (any(map(_DFC.fullmatch, chosen.keywords)) and not display and not _own_matrix(chosen)),
+    )
+
+
+def _has_own_marker(channel: Channel) -> bool:
+    return channel.label != channel.name
+
+
+def _is_beckman_pair(sets: list[DataSet]) -> bool:
+    """The same events twice: as displayed (10 bits), then as digitised (linear, more bits)."""
+    if len(sets) != 2 or sets[0].text("$TOT") != sets[1].text("$TOT"):
+        return False
+    (shown, _), (raw, amplifiers) = _channels(sets[0]), _channels(sets[1])
+    return (
+        not any(amplifier.decades for amplifier in amplifiers)
+        and sets[0].number("$P1R", 0) <= 1024 < max(one.stored_range for one in amplifiers)
+        and bool({channel.detector for channel in shown} & {channel.detector for channel in raw})
+    )
+
+
+def _channels(data: DataSet) -> tuple[list[Channel], list[_Amplifier]]:
+    channels, amplifiers = [], []
+    for n, (kind, _) in enumerate(data.formats, 1):
+        channel = Channel(data.text(f"$P{n}N") or f"P{n}", data.text(f"$P{n}S"))
+        amplifier = _amplifier(data, n, is_float=kind == "f", is_time=channel.detector == "time")
+        # A mass cytometer counts ions; its $PnR is no limit.
+        if amplifier.stored_range and not channel.is_metal:
+            top, ceiling = amplifier.linear(amplifier.stored_range * np.array([1, SATURATED]))
+            channel = replace(channel, top=float(top), ceiling=float(ceiling * (1 - 1e-12)))
+        channels.append(channel)
+        amplifiers.append(amplifier)
+    return with_unique_names(channels), amplifiers
+
+
+def _amplifier(data: DataSet, n: int, *, is_float: bool, is_time: bool) -> _Amplifier:
+    stored_range = data.number(f"$P{n}R", 0)
+    if is_time:
+        is_number = re.fullmatch(r"\d*\.?\d+(e-?\d{1,2})?", data.text("$TIMESTEP"), re.I)
+        return _Amplifier(stored_range, 0, (is_number and data.number("$TIMESTEP")) or 1)
+    given = data.text(f"$P{n}E") or "0,0"
+    try:
+        decades, offset = map(float, given.split(","))
+    except ValueError:
+        decades = offset = math.nan
+    if not (0 <= decades <= 30 and 0 <= offset < 1e30) or (decades and stored_range < 2):
+        data.refuse(f"channel {n} has $P{n}E '{given[:40]}' and range {stored_range:g}: no scale")
+    if not decades:
+        return _Amplifier(stored_range, 0, 1 / max(data.number(f"$P{n}G", 1) or 1, 1e-30))
+    # Floats are linear whatever $PnE says, and a log channel has no gain.
+    return _Amplifier(stored_range, *((0, 1) if is_float else (decades, offset or 1)))
+
+
+def _linear_values(data: DataSet, amplifiers: list[_Amplifier]) -> np.ndarray:
+    values = data.stored_values()
+    with np.errstate(over="ignore"):
+        for column, amplifier in zip(values.T, amplifiers, strict=True):
+            if amplifier.decades or amplifier.factor != 1:
+                column[:] = amplifier.linear(column)
+    return values
+
+
+def _own_matrix(data: DataSet) -> str:
+    return next((text for key in _SPILLOVER_KEYS if (text := data.text(key)) not in ("", "0")), "")
+
+
+def _spillover(
+    data: DataSet, channels: list[Channel], display: DataSet | None
+) -> pd.DataFrame | None:
+    if text := _own_matrix(data):
+        return _parse_spillover(data, text, [channel.name for channel in channels])
+    if display is None:
+        return None
+    # $DFCiTOj is the percentage of detector FLi's dye seen in FLj.
+    numbered = {
+        int(found[1]): channel.name
+        for channel in sorted(channels, key=lambda channel: channel.measurement in ("area", ""))
+        if (found := re.fullmatch(r"fl(\d{1,3})", channel.detector))
+    }
+    numbers = sorted(numbered)
+    if not numbers or not any(map(_DFC.fullmatch, display.keywords)):
+        return None
+    percentages = [
+        ["100" if i == j else display.text(f"$DFC{i}TO{j}") or "0" for j in numbers]
+        for i in numbers
+    ]
+    return _matrix(data, percentages, [numbered[number] for number in numbers]) / 100
+
+
+def _parse_spillover(data: DataSet, text: str, known: list[str]) -> pd.DataFrame | None:
+    count, *fields = (field.strip() for field in text.rstrip(",").split(","))
+    n = int(count) if re.fullmatch(r"[0-9]{1,4}", count) else 0
+    if len(fields) == n:  # MACSQuant lists the channels even when it has no matrix.
+        return None
+    if not n or len(fields) != n * (n + 1):
+        data.refuse(
+            f"its spillover keyword has {len(fields)} fields for '{count[:20]}' channels", _CURE
+        )
+    by_number = {str(number): name for number, name in enumerate(known, 1)}
+    by_case = {name.casefold(): name for name in known}
+    names = [
+        name if name in known else by_case.get(name.casefold()) or by_number.get(name, name)
+        for name in fields[:n]
+    ]
+    return _matrix(data, [fields[n * row : n * (row + 1)] for row in range(1, n + 1)], names)
+
+
+_CURE = "Give a matrix in `compensation`, or set that to none."
+
+
+def _matrix(data: DataSet, cells: list[list[str]], names: list[str]) -> pd.DataFrame:
+    try:
+        return pd.DataFrame(np.array(cells, dtype=float), index=names, columns=names)
+    except ValueError as error:
+        data.refuse(f"its spillover matrix is not all numbers ({str(error)[:80]})", _CURE)

@@ -1,0 +1,52 @@
+"""Clean events on disk: for each batch, raw float32 rows and a JSON list of notes on its samples.
+
+LOF scores lie in a file of their own, one float32 for each event in the same order.
+"""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+Notes = dict[str, Any]
+
+
+def write_batch(events: Path, notes: Path, samples: Iterable[tuple[np.ndarray, Notes]]) -> None:
+    listed = []
+    with events.open("wb") as file:
+        for values, about in samples:
+            file.write(np.ascontiguousarray(values, "<f4").data)
+            listed.append(about | {"shape": values.shape})
+    notes.write_text(json.dumps(listed))
+
+
+def write_scores(path: Path, scores: Iterable[np.ndarray]) -> None:
+    with path.open("wb") as file:
+        file.writelines(values.astype("<f4").data for values in scores)
+
+
+class Store:
+    """The samples of some batches, by their file's name in the sheet."""
+
+    def __init__(
+        self, notes: Sequence[Path], events: Sequence[Path] = (), scores: Sequence[Path] = ()
+    ) -> None:
+        self._events, self._scores = events, scores
+        self.notes: dict[str, Notes] = {}
+        self._places: dict[str, tuple[int, int]] = {}
+        for batch, path in enumerate(notes):
+            first = 0
+            for about in json.loads(path.read_text()):
+                self.notes[about["file"]] = about
+                self._places[about["file"]] = batch, first
+                first += about["shape"][0]
+
+    def events(self, file: str) -> np.ndarray:
+        (batch, first), (n, d) = self._places[file], self.notes[file]["shape"]
+        return np.fromfile(self._events[batch], "<f4", n * d, offset=4 * first * d).reshape(n, d)
+
+    def scores(self, file: str) -> np.ndarray:
+        batch, first = self._places[file]
+        return np.fromfile(self._scores[batch], "<f4", self.notes[file]["shape"][0], offset=4 * first)

@@ -1,0 +1,71 @@
+"""A channel's transform with every parameter fixed, and how the parameters are estimated."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from flowutils import transforms
+
+from levelgate.settings.preparation import Scale
+
+
+@dataclass(frozen=True)
+class Transform:
+    kind: str = "none"
+    parameters: dict[str, float] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        values = ", ".join(f"{name} {value:.7g}" for name, value in self.parameters.items())
+        return f"{self.kind} ({values})" if values else self.kind
+
+    def __call__(self, linear: np.ndarray) -> np.ndarray:
+        given = self.parameters
+        match self.kind:
+            case "logicle" if len(linear):
+                top = given["top"]
+                within = np.clip(linear, -1e6 * top, 1e6 * top)[:, None]  # Its solver's reach.
+                return transforms.logicle(within, [0], top, given["decades"], given["width"])[:, 0]
+            case "arcsinh":
+                return np.arcsinh(linear / given["cofactor"])
+            case "log":
+                return np.log10(np.maximum(linear, given["floor"]))
+            case "box-cox":  # Bickel and Doksum's form, which takes negative values.
+                power = given["power"]
+                return (np.sign(linear) * np.abs(linear) ** power - 1) / power
+        return linear
+
+
+def fit_transform(
+    kind: str, scale: Scale, linear: np.ndarray, top: float | None, is_mass: bool
+) -> Transform:
+    """A transform of this kind, with what `scale` leaves open estimated from the values."""
+    match kind:
+        case "logicle":
+            largest = max(float(linear.max(initial=0)), 1)
+            top = scale.top or top or float(2 ** np.ceil(np.log2(largest)))
+            width = _logicle_width(linear, top, scale.decades) if scale.width is None else scale.width
+            return Transform(kind, {"top": top, "width": width, "decades": scale.decades})
+        case "arcsinh":
+            return Transform(kind, {"cofactor": scale.cofactor or (5.0 if is_mass else 150.0)})
+        case "log":
+            return Transform(kind, {"floor": scale.floor})
+        case "box-cox":
+            return Transform(kind, {"power": scale.power or _box_cox_power(linear)})
+    return Transform()
+
+
+def _logicle_width(linear: np.ndarray, top: float, decades: float) -> float:
+    """Parks, Roederer and Moore's rule: linear out to the fifth percentile of the negatives."""
+    negative = linear[linear < 0]
+    if not len(negative):
+        return 0.0
+    width = (decades - np.log10(top) + np.log10(-np.quantile(negative, 0.05))) / 2
+    return round(float(np.clip(width, 0, decades / 2)), 4) if width < decades / 2 else decades / 2
+
+
+def _box_cox_power(linear: np.ndarray) -> float:
+    from scipy.stats import boxcox_llf
+
+    positive = linear[linear > 0]
+    if len(np.unique(positive)) < 2:
+        return 1.0
+    return max((step / 20 for step in range(2, 21)), key=lambda power: boxcox_llf(power, positive))

@@ -1,0 +1,41 @@
+"""Who is in the simulated cohort, and what their files are called."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from levelgate.settings.workflow import Simulation
+
+POSITIVE = "aml"
+SUBJECTS_IN_A_FOLDER = 48
+
+
+@dataclass(frozen=True)
+class Subject:
+    number: int
+    blast_share: float
+    batch: int
+
+    @property
+    def condition(self) -> str:
+        return POSITIVE if self.blast_share else "normal"
+
+    @property
+    def folder(self) -> str:
+        return f"part{(self.number - 1) // SUBJECTS_IN_A_FOLDER + 1}"
+
+    def file(self, tube: str) -> str:
+        """Numbered as in the release."""
+        return f"{8 * (self.number - 1) + int(tube):04}.fcs"
+
+
+def subjects(simulation: Simulation, seed: int) -> list[Subject]:
+    """43 in 359 have AML. Their blast shares run from 0.5% to 85%, with a median of 22%."""
+    rng = np.random.default_rng([seed, 0])
+    patients = round(simulation.subjects * 43 / 359)
+    shares = np.zeros(simulation.subjects)
+    shares[:patients] = 0.005 + 0.845 * np.linspace(0, 1, patients) ** 2
+    return [
+        Subject(number, float(share), number % 2 if simulation.batch_shift else 0)
+        for number, share in enumerate(rng.permutation(shares), 1)
+    ]

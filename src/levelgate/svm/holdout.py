@@ -1,0 +1,94 @@
+"""The thesis's evaluation: many stratified half splits, each with its own tuned SVM."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from levelgate.arrays import as_count, as_matrix, in_threads
+from levelgate.errors import InputError
+from levelgate.svm.machine import Tuning, train
+from levelgate.svm.splits import Design
+
+
+def repeated_holdout(
+    features: ArrayLike,
+    is_positive: ArrayLike,
+    repeats: int = 100,
+    seed: int = 0,
+    *,
+    subjects: ArrayLike | None = None,
+    kernel: str = "rbf",
+    costs: Sequence[float] | None = None,
+    gammas: Sequence[float] | None = None,
+    folds: int = 20,
+    scaling: str = "standard",
+    n_jobs: int = 1,
+) -> pd.DataFrame:
+    """The confusion matrix and metrics on the test half, one row for each repeat.
+
+    Scaling and tuning see the training half alone. The splits depend only on the labels,
+    `subjects` and `seed`, so different features can be compared repeat by repeat. Rows with the
+    same entry in `subjects` stay on one side. `Tuning` describes the other arguments.
+    """
+    tuning = Tuning(kernel, costs, gammas, as_count(folds, "folds", 2), scaling)
+    design = Design(is_positive, subjects)
+    decisions = held_out_decisions(features, design, tuning, repeats, seed, n_jobs)
+    return score_table(decisions, design.is_positive)
+
+
+def held_out_decisions(
+    features: ArrayLike, design: Design, tuning: Tuning, repeats: int, seed: int, n_jobs: int = 1
+) -> np.ndarray:
+    """(repeats, rows) decision values, NaN where the row was trained on."""
+    matrix = as_matrix(features, "features")
+    if len(matrix) != len(design.is_positive):
+        raise InputError(
+            f"features has {len(matrix)} rows but is_positive has {len(design.is_positive)}."
+        )
+    design.require_classes()
+
+    def one(half: tuple[np.ndarray, np.random.Generator]) -> np.ndarray:
+        return split_decisions(matrix, design, half[0], tuning, half[1])
+
+    return np.array(in_threads(one, design.halves(repeats, seed), n_jobs))
+
+
+def split_decisions(
+    features: np.ndarray,
+    design: Design,
+    training: np.ndarray,
+    tuning: Tuning,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Train on some rows and decide the others. The training rows get NaN."""
+    machine = train(features[training], design.of(training), tuning, rng)
+    decisions = np.full(len(features), np.nan)
+    decisions[~training] = machine.decide(features[~training])
+    return decisions
+
+
+def score_table(decisions: np.ndarray, is_positive: np.ndarray) -> pd.DataFrame:
+    """The metrics of each row of decision values. A ratio of nothing to nothing is NaN."""
+    called, cleared = decisions > 0, decisions <= 0
+    tp, fp = (called & is_positive).sum(axis=1), (called & ~is_positive).sum(axis=1)
+    fn, tn = (cleared & is_positive).sum(axis=1), (cleared & ~is_positive).sum(axis=1)
+    ranks = pd.DataFrame(decisions).rank(axis=1).to_numpy()
+    wins = np.nansum(ranks[:, is_positive], axis=1) - (tp + fn) * (tp + fn + 1) / 2
+    with np.errstate(invalid="ignore"):
+        return pd.DataFrame(
+            {
+                "repeat": np.arange(1, len(decisions) + 1),
+                "tp": tp,
+                "fp": fp,
+                "fn": fn,
+                "tn": tn,
+                "f1": 2 * tp / (2 * tp + fp + fn),
+                "accuracy": (tp + tn) / (tp + fp + fn + tn),
+                "sensitivity": tp / (tp + fn),
+                "specificity": tn / (tn + fp),
+                "precision": tp / (tp + fp),
+                "auc": wins / ((tp + fn) * (tn + fp)),
+            }
+        )

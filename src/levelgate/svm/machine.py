@@ -1,0 +1,140 @@
+"""A C-SVM tuned by cross-validation over a grid."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from levelgate.arrays import standardiser
+from levelgate.errors import InputError, suggestion
+from levelgate.svm._smo import Solver
+from levelgate.svm.splits import Design
+
+MAX_ROWS = 10_000  # The kernel matrix is held in memory.
+
+
+def powers_of_two(first: int, last: int, step: int = 1) -> tuple[float, ...]:
+    return tuple(2.0**exponent for exponent in range(first, last + 1, step))
+
+
+# Each kernel's costs, γ and degrees. The RBF grid is the thesis's.
+_GRIDS = {
+    "rbf": (powers_of_two(-3, 10), powers_of_two(-10, 3), (1,)),
+    "linear": (powers_of_two(-10, 3), (1.0,), (1,)),
+    "polynomial": (powers_of_two(-3, 6), powers_of_two(-10, -2, 2), (1, 3, 5)),
+    "sigmoid": (powers_of_two(-3, 10), powers_of_two(-10, -1), (1,)),
+}
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """How features are scaled and which machines are tried. No costs or γ: the kernel's own."""
+
+    kernel: str = "rbf"
+    costs: Sequence[float] | None = None
+    gammas: Sequence[float] | None = None
+    folds: int = 20
+    # "standard": each feature to unit variance. "median": all by one factor, which makes the
+    # median distance between subjects 1. "none".
+    scaling: str = "standard"
+
+    def grid(self) -> tuple[np.ndarray, Sequence[float], Sequence[int]]:
+        if self.kernel not in _GRIDS:
+            known = suggestion(self.kernel, list(_GRIDS))
+            raise InputError(f"There is no kernel '{self.kernel}'. {known}")
+        costs, gammas, degrees = _GRIDS[self.kernel]
+        costs = costs if self.costs is None else tuple(self.costs)
+        gammas = gammas if self.gammas is None or self.kernel == "linear" else tuple(self.gammas)
+        if not (costs and gammas and all(0 < value < 1e12 for value in (*costs, *gammas))):
+            raise InputError("costs and gammas must each hold numbers between 0 and 1e12.")
+        return np.unique(np.array(costs, dtype=float)), sorted(gammas), degrees
+
+
+@dataclass
+class Machine:
+    """A trained SVM. A positive decision value calls the subject positive."""
+
+    kernel: str
+    cost: float
+    gamma: float
+    degree: int
+    centre: np.ndarray
+    spread: np.ndarray
+    support: np.ndarray
+    weights: np.ndarray
+    offset: float
+
+    def decide(self, features: np.ndarray) -> np.ndarray:
+        pairs = _pairs(self.kernel, (features - self.centre) / self.spread, self.support)
+        return _kernel(self.kernel, pairs, self.gamma, self.degree) @ self.weights + self.offset
+
+
+def train(features: np.ndarray, design: Design, tuning: Tuning, rng: np.random.Generator) -> Machine:
+    """Scale the features, tune by cross-validation, and fit the winner on all rows."""
+    if len(features) > MAX_ROWS:
+        raise InputError(f"{len(features):,} subjects to train on; the limit is {MAX_ROWS:,}.")
+    centre, spread = _scaler(features, tuning.scaling)
+    scaled = (features - centre) / spread
+    pairs = _pairs(tuning.kernel, scaled, scaled)
+    signs = np.where(design.is_positive, 1.0, -1.0)
+    errors = grid_errors(pairs, signs, design.folds(tuning.folds, rng), tuning)
+    costs, gammas, degrees = tuning.grid()
+    best = plateau_middle(errors)
+    degree, gamma, cost = degrees[best[0]], gammas[best[1]], float(costs[best[2]])
+    weights, offset = Solver(_kernel(tuning.kernel, pairs, gamma, degree), signs).fit(cost)
+    used = weights != 0
+    return Machine(
+        tuning.kernel, cost, gamma, degree, centre, spread, scaled[used], weights[used], offset
+    )
+
+
+def grid_errors(
+    pairs: np.ndarray, signs: np.ndarray, folds: np.ndarray, tuning: Tuning
+) -> np.ndarray:
+    """(degrees, γ, costs): how many rows are misclassified while their fold is held out."""
+    costs, gammas, degrees = tuning.grid()
+    decisions = [
+        Solver(_kernel(tuning.kernel, pairs, gamma, degree), signs).held_out(costs, folds)
+        for degree, gamma in product(degrees, gammas)
+    ]
+    errors = ((np.array(decisions) > 0) != (signs > 0)).sum(axis=2)
+    return errors.reshape(len(degrees), len(gammas), len(costs))
+
+
+def plateau_middle(errors: np.ndarray) -> np.ndarray:
+    """Of the grid cells with the fewest errors, the one nearest to all the others."""
+    best = np.argwhere(errors == errors.min())
+    return best[np.abs(best[:, None] - best).sum(axis=(1, 2)).argmin()]
+
+
+def _scaler(features: np.ndarray, scaling: str) -> tuple[np.ndarray, np.ndarray]:
+    centre, spread = standardiser(features)
+    if scaling == "standard":
+        return centre, spread
+    if scaling == "none":
+        return np.zeros_like(centre), np.ones_like(spread)
+    if scaling != "median":
+        raise InputError(f"There is no scaling '{scaling}'; give standard, median or none.")
+    centred = features - centre
+    squared = _pairs("rbf", centred, centred)[np.triu_indices(len(features), 1)]
+    return centre, np.full_like(spread, np.sqrt(np.median(squared)) or 1.0)
+
+
+def _pairs(kernel: str, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """What a kernel needs of each pair of rows: the squared distance, or the inner product."""
+    inner = left @ right.T
+    if kernel != "rbf":
+        return inner
+    return np.maximum((left**2).sum(axis=1)[:, None] + (right**2).sum(axis=1) - 2 * inner, 0)
+
+
+def _kernel(kernel: str, pairs: np.ndarray, gamma: float, degree: int) -> np.ndarray:
+    if kernel == "rbf":
+        return np.exp(np.maximum(-gamma * pairs, -200))  # The floor avoids slow subnormals.
+    if kernel == "sigmoid":
+        return np.tanh(gamma * pairs)
+    values = pairs if kernel == "linear" else (gamma * pairs + 1) ** degree
+    if np.abs(values).max(initial=0) > 1e60:
+        raise InputError(f"The {kernel} kernel overflows on these features; scale them.")
+    return values

@@ -41,6 +41,16 @@ class Task:
     def scores(self, decisions: np.ndarray) -> pd.DataFrame:
         return score_table(decisions, self.design.is_positive)
 
+    def by_unit(self, decisions: np.ndarray) -> pd.DataFrame:
+        """How often each unit was held out, its mean score then, and how often the call was wrong."""
+        held = ~np.isnan(decisions)
+        wrong = held & ((decisions > 0) != self.design.is_positive)
+        table = pd.DataFrame([unit.key for unit in self.units], columns=["subject", "visit"])
+        table["held_out"] = held.sum(axis=0)
+        table["mean_score"] = pd.DataFrame(decisions).mean()
+        table["misclassified"] = wrong.sum(axis=0)
+        return table
+
     def machine(self) -> Machine:
         """The SVM tuned and trained on every labelled unit."""
         return train(self.values, self.design, self.tuning, np.random.default_rng(self.seed))

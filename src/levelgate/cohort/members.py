@@ -123,7 +123,7 @@ class Cohort:
                 found[f"b{bits}"] = rows
         return found
 
-    def check_classes(self, sheet: object, problems: Problems) -> None:
+    def check_classes(self, sheet: object, problems: Problems, count: bool = True) -> None:
         """Each tube, and all tubes together, must have enough subjects of both classes."""
         if not self.positive:
             cause = "is not set" if self.asked is None else f"is '{self.asked}', which nobody has"
@@ -131,6 +131,7 @@ class Cohort:
                 f"{sheet}: the setting `positive` {cause}. Set it to one of the sheet's "
                 f"conditions: {listing(self.conditions) or 'none is filled in'}."
             )
+        if not self.positive or not count:
             return
         present = {tube: {member.key for member in self.members(tube)} for tube in self.by_tube}
         if len(present) > 1:

@@ -12,6 +12,10 @@ from levelgate.io.sample import Sample
 _TYPES = {"uint32": "I", "float32": "F", "float64": "D"}
 
 
+def spillover_keyword(matrix: pd.DataFrame) -> str:
+    return ",".join(map(str, [len(matrix), *matrix.columns, *matrix.to_numpy().ravel().tolist()]))
+
+
 def write_fcs(
     path: Path, values: np.ndarray, channels: Sequence[Channel], spillover: pd.DataFrame | None
 ) -> None:
@@ -38,8 +42,7 @@ def write_fcs(
             f"$P{n}R": str(int(np.ceil(top))),
         }
     if spillover is not None:
-        fields = [len(spillover), *spillover.columns, *spillover.to_numpy().ravel().tolist()]
-        keywords["$SPILLOVER"] = ",".join(map(str, fields))
+        keywords["$SPILLOVER"] = spillover_keyword(spillover)
 
     def text(begin: int, end: int) -> bytes:
         pairs = keywords | {"$BEGINDATA": f"{begin:012}", "$ENDDATA": f"{end:012}"}

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelgate.neighbours._search import search
+from levelgate.neighbours._search import closest, search
 from levelgate.neighbours.tree import BoxTree
 
 BLOCK = 4096  # Queries in one call of the kernel. Fixed, so that threads change no result.
@@ -43,3 +43,16 @@ class NeighbourIndex:
         k = min(k, len(self.points))
         rounded = self.tree.rounded(queries)
         return Neighbourhoods(*search(self.tree, self.points, rounded, queries * self.scale, k))
+
+    def graph(self, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """(n, k) positions of each point's neighbours, ties cut off, and its squared radius."""
+        found = [self.around(block, k) for block in self.blocks()]
+        lanes = np.arange(min(k, len(self.points)))
+        neighbours = [near.positions[near.starts[:-1, None] + lanes] for near in found]
+        return np.concatenate(neighbours), np.concatenate([near.squared_radii for near in found])
+
+    def closest_rows(self, queries: np.ndarray) -> np.ndarray:
+        """The row of X nearest to each query, to the precision of float32."""
+        parts = np.array_split(queries, len(queries) // (8 * BLOCK) + 1)  # To stay in the cache.
+        found = [closest(self.tree, self.tree.rounded(part)) for part in parts]
+        return self.order[np.concatenate(found)]

@@ -12,6 +12,14 @@ GREY = "#808080"
 METHOD_COLOURS = dict(
     zip(["kmeans", "lstc", "levelset", "gmm", "forest"], PALETTE, strict=False), moments=GREY
 )
+METHOD_NAMES = {
+    "kmeans": "k-means (kmeans)",
+    "lstc": "Level set modes (lstc)",
+    "levelset": "Significant branches (levelset)",
+    "gmm": "Gaussian mixture (gmm)",
+    "forest": "Partition forest (forest)",
+    "moments": "Channel moments (baseline)",
+}
 
 mpl.rcParams.update(
     {
@@ -34,6 +42,10 @@ def new_figure(
     """A figure, sized in inches, and a flat array of its axes."""
     figure = Figure(figsize=(width, height), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **shared).ravel()
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 def save(figure: Figure, paths: list[Path], title: str, note: str = "") -> None:

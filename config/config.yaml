@@ -1,0 +1,11 @@
+# With no sample sheet the workflow simulates a cohort. These reduced sizes apply to that demo
+# alone. README.md in this folder lists every setting.
+demo:
+  simulation: {subjects: 96, events: 3000}
+  lstc: {minobs: 100}
+  thesis:
+    in_all: true
+    mise_sizes: [500, 1000, 2000, 4000]
+    splitter_events: 10000
+    sweep_repeats: 10
+  studies: {tubes: ["4", "6"], mise_events: 4000}

@@ -1,0 +1,10 @@
+# A simulated cohort of the AML release's size: 359 subjects, 8 tubes, 30,000 events (2.8 GB).
+name: full
+demo: null
+transform:
+  kind: logicle
+  top: 1048576
+  width: 0.75
+  channels:
+    FS: {kind: none}
+drop_saturated: [FS]

@@ -1,0 +1,37 @@
+"""The statistically significant branches of a level set tree: populations that a person can name."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from levelgate.cohort.methods.base import Clustering
+from levelgate.levelset.hierarchy import MAX_EVENTS, SIGNIFICANCE, Hierarchy, fit_hierarchy
+from levelgate.settings.methods import LevelSet
+
+
+@dataclass
+class Populations(Clustering):
+    enough_events = MAX_EVENTS
+
+    hierarchy: Hierarchy
+    population_of_branch: np.ndarray
+    valleys: np.ndarray
+
+    @classmethod
+    def fit(cls, X: np.ndarray, options: LevelSet, seed: int) -> Self:
+        tree = fit_hierarchy(X, seed, least_branches=options.populations or 1)
+        return cls(tree, *tree.cut(options.significance or SIGNIFICANCE, options.populations))
+
+    @property
+    def n_clusters(self) -> int:
+        return len(self.valleys)
+
+    def label(self, X: np.ndarray) -> np.ndarray:
+        return self.population_of_branch[self.hierarchy.branches(X)]
+
+    def scores(self) -> np.ndarray:
+        return self.valleys
+
+
+METHOD = Populations

@@ -1,0 +1,1 @@
+"""Regions and populations as gates, and applying a gate."""

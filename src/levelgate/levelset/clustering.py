@@ -1,0 +1,76 @@
+"""Clustering by the statistically significant branches of a level set tree."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils.validation import check_is_fitted
+
+from levelgate.arrays import as_count, as_matrix, in_threads
+from levelgate.levelset.hierarchy import MAX_EVENTS, SIGNIFICANCE, fit_hierarchy
+
+
+class LevelSetClustering(ClusterMixin, BaseEstimator):
+    """Finds the populations that valleys of density keep apart, and labels every event.
+
+    It scales the channels itself, and needs no number of clusters.
+
+    Parameters
+    ----------
+    significance : The score that a valley must reach. Higher gives a coarser cut.
+    n_clusters : Cut the tree into this many populations instead.
+    max_events : The tree is fitted on at most this many events, drawn at random. A population
+        needs about 20 of them to be found.
+    random_state : Seeds that draw, and the spreading of tied values.
+    n_jobs : Threads for labelling.
+
+    Attributes
+    ----------
+    labels_ : Each event's population, numbered from the largest.
+    n_clusters_ : How many populations there are.
+    scores_ : The depth, in standard errors, of the valley between each population and the one
+        that it would merge with next (NaN if it is alone). A score ranks the evidence but is no
+        p-value: the same events chose the valley and tested it.
+    """
+
+    def __init__(
+        self,
+        significance: float = SIGNIFICANCE,
+        n_clusters: int | None = None,
+        max_events: int = MAX_EVENTS,
+        random_state: int | None = 0,
+        n_jobs: int = 1,
+    ) -> None:
+        self.significance = significance
+        self.n_clusters = n_clusters
+        self.max_events = max_events
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: None = None) -> Self:
+        X = as_matrix(X)
+        least = 1 if self.n_clusters is None else as_count(self.n_clusters, "n_clusters")
+        most = as_count(self.max_events, "max_events")
+        self.n_features_in_ = X.shape[1]
+        self.hierarchy_ = fit_hierarchy(X, self.random_state, most, least)
+        self._populations, self.scores_ = self.hierarchy_.cut(self.significance, self.n_clusters)
+        self.n_clusters_ = len(self.scores_)
+        self._fitted_branches = self._branches(X)
+        self.labels_ = self._populations[self._fitted_branches]
+        return self
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self)
+        return self._populations[self._branches(as_matrix(X, columns=self.n_features_in_))]
+
+    def cut(self, significance: float | None = None, n_clusters: int | None = None) -> np.ndarray:
+        """The fitted events' labels at another place in the tree. Cuts nest; nothing is refitted."""
+        check_is_fitted(self)
+        significance = self.significance if significance is None else significance
+        n_clusters = None if n_clusters is None else as_count(n_clusters, "n_clusters")
+        return self.hierarchy_.cut(significance, n_clusters)[0][self._fitted_branches]
+
+    def _branches(self, X: np.ndarray) -> np.ndarray:
+        parts = np.array_split(X, len(X) // 32_000 + 1)
+        return np.concatenate(in_threads(self.hierarchy_.branches, parts, self.n_jobs))

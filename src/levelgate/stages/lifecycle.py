@@ -1,0 +1,54 @@
+"""What happens when a run starts, fails and ends."""
+
+import fcntl
+import os
+from pathlib import Path
+
+from levelgate.errors import InputError
+from levelgate.io.source import RESULTS_MARK
+from levelgate.stages.plan import Plan
+from levelgate.stages.runner import REFUSAL
+
+_SIMULATED = "the simulated cohort"
+
+
+def claim_results(plan: Plan) -> None:
+    """Hold the results folder until this process ends, however it ends.
+
+    Snakemake's own lock outlives a killed run, and would have to be removed by hand.
+    """
+    plan.folder.mkdir(parents=True, exist_ok=True)
+    mark = os.open(plan.folder / RESULTS_MARK, os.O_RDWR | os.O_CREAT, 0o666)
+    try:
+        fcntl.lockf(mark, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        raise InputError(f"{plan.folder}: another run is writing here. Wait, or set `name`.") from None
+    except OSError:
+        pass  # Some cluster file systems have no locks.
+    earlier = os.fsdecode(os.read(mark, 10_000))
+    now = os.path.relpath(str(plan.sheet)) if plan.sheet else _SIMULATED
+    if earlier not in ("", now) and (plan.settings.name is None or _SIMULATED in (earlier, now)):
+        raise InputError(
+            f"{plan.folder}: holds the results of {earlier}, which this run would overwrite. "
+            "Set another `name`, or remove that folder."
+        )
+    os.ftruncate(mark, os.pwrite(mark, os.fsencode(now), 0))
+    for stale in _refusals(plan):
+        stale.unlink()
+
+
+def _refusals(plan: Plan) -> list[Path]:
+    return sorted((plan.folder / "logs").rglob(f"*{REFUSAL}"))
+
+
+def why_it_stopped(plan: Plan) -> str:
+    messages = dict.fromkeys(path.read_text() for path in _refusals(plan))
+    return "\n" + "".join(messages) + "Mend that and run again: finished steps are kept." if messages else ""
+
+
+def farewell(plan: Plan, made: set[str]) -> str:
+    """The headline and where to look, so far as this run's targets brought them up to date."""
+    headline, report = f"{plan.work}/headline.txt", f"{plan.folder}/report.html"
+    lines = [Path(headline).read_text()] if headline in made else []
+    lines += [f"Report: {report}" if report in made else f"Results: {plan.folder}/"]
+    return "\n" + "\n".join(lines)

@@ -1,0 +1,18 @@
+"""Summing up the scores."""
+
+from pathlib import Path
+
+from levelgate.cohort import verdict
+from levelgate.io.tsv import read_table, write_table
+
+
+def summarise(scores: Path, warning: str, table: Path) -> None:
+    write_table(verdict.summary(read_table(scores), warning), table)
+
+
+def write_headline(
+    scores: Path, other_splits: Path, method: str, positive: str, is_simulated: bool, warning: str, headline: Path
+) -> None:
+    brief = verdict.summary(read_table(scores), warning)
+    lines = verdict.headline(brief, read_table(other_splits), method, positive, is_simulated)
+    headline.write_text("\nWarning: ".join(lines))

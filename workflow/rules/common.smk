@@ -1,0 +1,60 @@
+import sys
+from pathlib import Path
+
+from snakemake.exceptions import WorkflowError
+
+from levelgate.errors import InputError
+from levelgate.stages import lifecycle
+from levelgate.stages.catalogue import catalogue
+from levelgate.stages.plan import Plan, call, needs
+
+
+def refusing(action, *arguments):
+    """Run `action`. Bad input ends the run with its message, and no traceback."""
+    try:
+        return action(*arguments)
+    except InputError as error:
+        raise WorkflowError(f"InputError: {error}") from None
+
+
+plan = refusing(Plan, config)
+settings = plan.settings
+FIGURES = catalogue(plan)
+
+ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parents[1]
+ENVIRONMENT = str(ROOT / "envs/levelgate.yaml")
+OUT = str(plan.folder)
+WORK = plan.work
+LOGS = f"{OUT}/logs"
+
+
+wildcard_constraints:
+    tube="[0-9a-z]+",
+    batch="b[01]*",
+    method="[a-z]+",
+    figure="[0-9a-z_]+",
+
+
+def table(name):
+    return f"{OUT}/tables/{name}.tsv"
+
+
+def figures(*names):
+    return [f"{OUT}/figures/{name}.{kind}" for name in names for kind in ("pdf", "png")]
+
+
+def per_tube(pattern, **wildcards):
+    return expand(pattern, tube=plan.tubes, allow_missing=True, **wildcards)
+
+
+onstart:
+    refusing(lifecycle.claim_results, plan)
+
+
+onerror:
+    print(lifecycle.why_it_stopped(plan), file=sys.stderr)
+
+
+onsuccess:
+    made = {str(path) for job in workflow.dag.jobs for path in job.output}
+    print(lifecycle.farewell(plan, made), file=sys.stderr)

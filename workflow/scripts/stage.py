@@ -1,0 +1,3 @@
+from levelgate.stages.runner import run_stage
+
+run_stage(snakemake)

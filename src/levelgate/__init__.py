@@ -12,8 +12,11 @@ _HOMES = {
     "kernel_density": "density.kernel",
     "level_set_tree": "levelset.tree",
     "local_outlier_factor": "outliers.lof",
+    "normal_scale_bandwidth": "density.bandwidth",
+    "plugin_bandwidth": "density.bandwidth",
     "read_sample": "io.read",
     "repeated_holdout": "svm.holdout",
+    "scale_space": "significance.scale_space",
 }
 __all__ = list(_HOMES)
 

@@ -43,6 +43,10 @@ def figures(*names):
     return [f"{OUT}/figures/{name}.{kind}" for name in names for kind in ("pdf", "png")]
 
 
+def section(*names):
+    return figures(*(name for name, entry in FIGURES.items() if entry.section in names))
+
+
 def per_tube(pattern, **wildcards):
     return expand(pattern, tube=plan.tubes, allow_missing=True, **wildcards)
 

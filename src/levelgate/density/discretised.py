@@ -3,13 +3,9 @@
 import numpy as np
 
 from levelgate.arrays import standardiser
+from levelgate.density.bandwidth import normal_reference
 from levelgate.density.growth import Grown
 from levelgate.density.kernel import log_density
-
-
-def normal_reference(n: int, d: int, order: int = 0) -> float:
-    """The best bandwidth for a derivative of a normal density, in standard deviations."""
-    return (4 / (n * (d + 2 * order + 2))) ** (1 / (d + 2 * order + 4))
 
 
 def cell_density(X: np.ndarray, grown: Grown, rule: str, factor: float = 1.0) -> np.ndarray:

@@ -59,10 +59,10 @@ def write_fcs(
         file.write(b"00000000")  # The standard's way to say that there is no checksum.
 
 
-def write_labelled(path: Path, sample: Sample, labels: dict[str, np.ndarray]) -> None:
+def write_labelled(path: Path, sample: Sample, labels: dict[str, np.ndarray], spillover: pd.DataFrame | None) -> None:
     """The sample's events in their order, with more channels, and none of its other keywords."""
     added = [Channel(name) for name in labels]
     kept = [at for at, name in enumerate(sample.header.names) if name not in labels]
     values = np.column_stack([sample.values[:, kept], *labels.values()]).astype(np.float32)
     channels = [sample.header.channels[at] for at in kept] + added
-    write_fcs(path, values, channels, sample.spillover)
+    write_fcs(path, values, channels, spillover)

@@ -47,6 +47,17 @@ def locate_sheet(samples: str, data: str | None) -> tuple[Source, Folder]:
     raise InputError(f"{samples}: no such sample sheet here{also}. Check the setting `samples`.")
 
 
+def is_sheet(source: Source) -> bool:
+    """Whether a table's first rows name a file or subject column, and a condition column."""
+    rows = read_text_table(source, 1 << 16).rows(source, 20)
+    keys = {_key(cell) for _, cells in rows for cell in cells}
+    return bool(keys & {*_HEADERS["file"], *_HEADERS["subject"]} and keys & set(_HEADERS["condition"]))
+
+
+def _key(header: str) -> str:
+    return re.sub(r"[\W_]", "", header).casefold()
+
+
 def read_sheet(
     sheet: Source, folder: Folder, problems: Problems, *, labelled: bool = True
 ) -> list[Row]:
@@ -108,7 +119,7 @@ def _header(
     """The first row that names the required columns, and where each known column is."""
     lacking, nearest = required, []
     for start, cells in enumerate(rows):
-        keys = [re.sub(r"[\W_]", "", cell).casefold() for cell in cells]
+        keys = [_key(cell) for cell in cells]
         chosen = {
             name: next((header for header in headers if header in keys), None)
             for name, headers in _HEADERS.items()

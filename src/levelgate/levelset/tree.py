@@ -1,5 +1,6 @@
 """The level set tree of a function that is constant on boxes (§4.3 of the thesis)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +22,14 @@ class LevelSetTree:
     centre: np.ndarray  # Weighted by volume.
     modes: np.ndarray  # One cell of each local maximum, highest first. A plateau is one mode.
     labels: np.ndarray  # The place in `modes` of the mode that each cell climbs to.
+
+    def table(self, channels: Sequence[str] | None = None) -> dict[str, np.ndarray]:
+        """Columns for a DataFrame, or for `levelgate.plots.trees.tree_pictures`."""
+        names = channels or range(1, self.centre.shape[1] + 1)
+        cells = np.arange(len(self.parent))
+        columns = {"cell": cells, "parent": self.parent, "level": self.level, "volume": self.volume}
+        columns |= {"is_mode": np.isin(cells, self.modes), "climbs_to": self.modes[self.labels]}
+        return columns | {f"centre {name}": values for name, values in zip(names, self.centre.T, strict=True)}
 
 
 def level_set_tree(lower: ArrayLike, upper: ArrayLike, values: ArrayLike) -> LevelSetTree:

@@ -4,7 +4,9 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#F0E442", "#000000"]
@@ -42,6 +44,33 @@ def new_figure(
     """A figure, sized in inches, and a flat array of its axes."""
     figure = Figure(figsize=(width, height), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **shared).ravel()
+
+
+def grid_of_panels(n: int, across: int, *, width: float, height: float) -> tuple[Figure, Any]:
+    """A figure of n panels of about this size each, at most `across` in a row."""
+    rows, columns = -(-n // across), min(n, across)
+    grown = max(4.8 / (columns * width), 1)  # A lone panel must leave room for the title.
+    figure, panels = new_figure(rows, columns, width=grown * columns * width, height=min(grown, 1.7) * rows * height + 0.5)
+    for spare in panels[n:]:
+        spare.remove()
+    return figure, panels[:n]
+
+
+def plain_log_ticks(axis: Any) -> None:
+    """Matplotlib's own labels on a log scale are maths, which is switched off here."""
+    axis.set_major_formatter("{x:,g}")
+    axis.set_minor_formatter(NullFormatter())
+
+
+def jitter(n: int) -> np.ndarray:
+    """Sideways offsets that keep the points of one category apart."""
+    return np.random.default_rng(0).uniform(-0.3, 0.3, n)
+
+
+def points(axes: Any, x: Any, y: Any, colour: Any, size: float | None = None) -> None:
+    """Events as dots, which a PDF stores as one image."""
+    size = size or min(max(15_000 / max(len(x), 1), 0.7), 4)
+    axes.scatter(x, y, s=size, c=colour, linewidths=0, rasterized=True)
 
 
 def shortened(text: str, most: int) -> str:

@@ -107,6 +107,14 @@ def require_same_markers(header: Header, panel: Sequence[Channel], columns: Sequ
         )
 
 
+def same_panel(one: Header, other: Header) -> bool:
+    """Whether two files have the same channels, in any order, stained alike in every one."""
+    theirs = {channel.name: channel for channel in other.channels}
+    return set(one.names) == set(theirs) and all(
+        _alike(ours.label, theirs[ours.name].label) for ours in one.channels
+    )
+
+
 def _cd_numbers(marker: str) -> set[str]:
     return set(re.findall(r"cd[-_ ]?(\d+)", marker.casefold()))
 

@@ -6,9 +6,6 @@ from typing import Any
 from levelgate.settings.workflow import Thesis
 from levelgate.stages.plan import Plan
 
-THESIS_FIGURES = ["fig1_splitters", "fig2_mise", "fig3_lof_retention", "fig4_lof_kmeans", "fig5_f1"]
-SLIDES = ["mixture", "t8_2d", "t8_3d", "lymphocytes"]
-STUDIES = ["events", "smoothing", "rules", "estimators", "nelder_mead"]
 _MIXTURE = "Simulated 5-D Gaussian mixture"
 
 

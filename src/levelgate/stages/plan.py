@@ -10,23 +10,24 @@ from levelgate.cohort.members import design_of, slug
 from levelgate.io.sheet import Row
 from levelgate.io.source import Source
 from levelgate.settings.preparation import Preparation
+from levelgate.settings.workflow import Settings
 from levelgate.stages.fingerprint import fingerprint
 from levelgate.stages.intake import results_folder, take_in
 
 Plain = dict[str, Any]
 
 
-def call(stage: str, *, uses: str | None = None, **arguments: Any) -> Callable[[Any], Plain]:
+def call(stage: str, *, uses: str = "", **arguments: Any) -> Callable[[Any], Plain]:
     """A rule's one parameter: the stage to run, a digest of its code, and its arguments.
 
     Snakemake reruns a job when this changes. A callable argument is given the wildcards.
-    `uses` names one more module of code, and may hold wildcards.
+    `uses` names the modules that the stage loads by name, and may hold wildcards.
     """
     stage = stage if stage.startswith("levelgate.") else f"levelgate.stages.{stage}"
 
     def parameter(wildcards: Any) -> Plain:
         values = {key: value(wildcards) if callable(value) else value for key, value in arguments.items()}
-        more = [uses.format(**wildcards)] if uses else []
+        more = uses.format(**wildcards).split()
         more += [values["function"].split(":")[0]] if "function" in values else []
         return {"stage": stage, "code": fingerprint(stage.split(":")[0], *more), **values}
 
@@ -158,3 +159,24 @@ class Plan:
         """For the hold-outs of so many sets of features. Kernel matrices grow as subjects squared."""
         pairs = len(self.units) ** 2
         return needs(700 + pairs / 20_000, 10 + sets * self.settings.repeats * pairs / 10_000_000)
+
+    def protocol(self, repeats: int | None) -> Plain:
+        """See `experiments.protocol.Protocol`."""
+        settings = self.settings
+        return {
+            "units": self.units,
+            "svm": settings.svm.model_dump(),
+            "repeats": repeats or settings.repeats,
+            "seed": settings.seed,
+            "most_events": settings.max_fit_events,
+        }
+
+    def likeness(self) -> Plain:
+        """See `experiments.published.Likeness`."""
+        keys = "lof_k", "lof_cutoff", "kmeans", "lstc", "svm", "gates", "normalisation", "events_per_sample"
+        return {
+            "is_simulated": self.is_simulated,
+            "is_aml_release": self.settings.thesis.aml_release,
+            "is_whole": sum(bool(row.condition) for row in self.cohort.rows) == 359 * 8,
+            "has_its_settings": all(getattr(self.settings, key) == getattr(Settings(), key) for key in keys),
+        }

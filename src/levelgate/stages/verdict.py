@@ -15,4 +15,4 @@ def write_headline(
 ) -> None:
     brief = verdict.summary(read_table(scores), warning)
     lines = verdict.headline(brief, read_table(other_splits), method, positive, is_simulated)
-    headline.write_text("\nWarning: ".join(lines))
+    headline.write_text("\nWarning: ".join(lines), "utf-8")

@@ -1,0 +1,63 @@
+"""`levelgate run`, `levelgate init` and `levelgate predict`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Context, Option
+
+_PACKAGE = Path(__file__).parents[1]
+
+
+def workflow_root() -> Path:
+    """The folder that holds workflow/: inside an installed package, or else the checkout."""
+    return _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
+
+
+def run(context: Context) -> None:
+    """Run the workflow in this folder. Takes all of Snakemake's arguments.
+
+    It reads ./config.yaml unless given --configfile or samples=. With neither it runs the
+    simulated demo. --profile slurm and --profile cluster mean the shipped profiles.
+    """
+    root, given = workflow_root(), list(context.args)
+    for at, argument in enumerate(given[1:], 1):
+        shipped = root / "profiles" / argument.removeprefix("profiles/")
+        if given[at - 1] == "--profile" and not Path(argument).exists() and shipped.is_dir():
+            given[at] = str(shipped)
+    options = []
+    if not any(argument.startswith(("--configfile", "samples=")) for argument in given):
+        if Path("config.yaml").is_file():
+            print("Using config.yaml", file=sys.stderr)
+            options += ["--configfile", "config.yaml"]
+    if not any(argument.startswith(("-c", "--cores", "-j", "--jobs", "--profile")) for argument in given):
+        options += ["--cores", "all"]
+    options += ["--workflow-profile", str(root / "profiles/default")]
+    options += ["--snakefile", str(root / "workflow/Snakefile")]
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *options, *given])
+
+
+def init(
+    folder: Annotated[Path, Argument(help="A folder or zip of FCS files or event tables.")],
+    out: Annotated[Path, Option("--out", "-o", help="Where to write the two files.")] = Path(),
+) -> None:
+    """Write config.yaml, and a sample sheet to fill in, from the files in a folder."""
+    from levelgate.stages.starter import write_starter
+
+    print(write_starter(folder, out))
+
+
+def predict(
+    model: Annotated[Path, Argument(help="The model.npz of a run.")],
+    sheet: Annotated[str, Argument(help="A sample sheet. It needs no conditions.")],
+    out: Annotated[Path, Option("--out", "-o", help="The table to write.")],
+    data: Annotated[str | None, Option(help="The folder or zip of the files. Default: the sheet's.")] = None,
+) -> None:
+    """Score new subjects. For research: this is not a diagnostic device."""
+    from levelgate.stages.prediction import predict_sheet
+
+    table = predict_sheet(model, sheet, data, out)
+    for row in table[table.warning != ""].itertuples():
+        print(f"Warning: subject {row.subject}: {row.warning}", file=sys.stderr)
+    print(f"{table.score.notna().sum()} of {len(table)} scored. Written to {out}")

@@ -1,0 +1,51 @@
+"""Which populations differ between the conditions, with the subject as the unit."""
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+_FEWEST_PAIRS = 3
+
+
+def differences(populations: pd.DataFrame, positive: str) -> pd.DataFrame:
+    """One test for each population of each tube, adjusted by Benjamini and Hochberg's rule."""
+    labelled = populations[populations.condition != ""]
+    labelled = labelled.assign(is_positive=labelled.condition == positive)
+    keys = ["tube", "population", "name", "mostly_one_subject"]
+    visits = labelled.groupby([*keys, "subject", "is_positive", "visit"], sort=False)[["count", "of_events"]].sum()
+    shares = (visits["count"] / visits.of_events).groupby([*keys, "subject", "is_positive"], sort=False).mean()
+    rows = [
+        dict(zip(keys, key, strict=True)) | _compare(own.droplevel(keys).unstack())
+        for key, own in shares.groupby(keys, sort=False)
+    ]
+    table = pd.DataFrame(rows)
+    table["p_adjusted"] = stats.false_discovery_control(table.p_value)
+    return table.sort_values("p_value", kind="stable")
+
+
+def _compare(shares: pd.DataFrame) -> dict[str, object]:
+    """`shares` has a row for each subject, and the columns True and False.
+
+    Subjects seen in both conditions are tested in pairs, if they are at least as many as the
+    smaller group of the others. Otherwise the others are compared, and these are left out.
+    """
+    paired = shares.dropna()
+    positive, negative = (shares.drop(paired.index)[side].dropna() for side in (True, False))
+    if len(paired) >= max(min(len(positive), len(negative)), _FEWEST_PAIRS) or not min(len(positive), len(negative)):
+        positive, negative, test = paired[True], paired[False], "Wilcoxon signed-rank"
+        changes = (positive - negative)[positive != negative]
+        ranks = changes.abs().rank()
+        effect = (ranks * np.sign(changes)).sum() / max(ranks.sum(), 1)
+        p_value = stats.wilcoxon(changes).pvalue if len(changes) else 1.0
+    else:
+        test, (wins, p_value) = "Mann-Whitney", stats.mannwhitneyu(positive, negative)
+        effect = 2 * wins / (len(positive) * len(negative)) - 1
+    return {
+        "test": test,
+        "positive_subjects": len(positive),
+        "negative_subjects": len(negative),
+        "positive_mean_share": positive.mean(),
+        "negative_mean_share": negative.mean(),
+        "effect_size": effect,  # Rank-biserial correlation: 1 if every positive subject has more.
+        "p_value": np.nan_to_num(p_value, nan=1.0),
+    }

@@ -1,0 +1,109 @@
+"""The fitted pipeline, which scores new subjects."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+
+from levelgate.cohort.features import Fitted
+from levelgate.cohort.methods.base import shares
+from levelgate.cohort.selection import Selection
+from levelgate.errors import InputError
+from levelgate.io.archive import build, load_plain
+from levelgate.io.sheet import Row
+from levelgate.io.source import Source
+from levelgate.preprocess.outlier_scores import outlier_scores
+from levelgate.preprocess.recipe import Recipe
+from levelgate.preprocess.summary import summarise
+from levelgate.svm.machine import Machine
+
+FORMAT = 1
+
+
+@dataclass
+class Familiar:
+    """The training samples' channel quantiles, to tell when a new sample is unlike them all."""
+
+    summaries: np.ndarray  # (samples, quantiles, channels), less the extremes.
+    spread: np.ndarray
+    limit: float
+
+    @classmethod
+    def of(cls, summaries: np.ndarray) -> "Familiar":
+        inner = summaries[~np.isnan(summaries).any(axis=(1, 2)), 1:-1]
+        spread = np.median(np.ptp(inner, axis=1), axis=0)
+        known = cls(inner, np.where(spread > 0, spread, 1), 0)
+        nearest = [np.sort(known._distances(one).max(axis=1))[:2][-1] for one in inner]
+        known.limit = 1.5 * float(np.quantile(nearest, 0.95))
+        return known
+
+    def _distances(self, summary: np.ndarray) -> np.ndarray:
+        return np.abs((self.summaries - summary) / self.spread).mean(axis=1)
+
+    def strange_channel(self, events: np.ndarray) -> int | None:
+        """The channel that differs most from the nearest training sample, if that one is far."""
+        distances = self._distances(summarise(events)[1:-1])
+        nearest = distances[distances.max(axis=1).argmin()]
+        return int(nearest.argmax()) if nearest.max() > self.limit else None
+
+
+@dataclass
+class Reading:
+    features: np.ndarray
+    shares: np.ndarray
+    warnings: list[str]
+
+
+@dataclass
+class TubeModel:
+    recipe: Recipe
+    lof_k: int
+    selection: Selection
+    classifier: Fitted
+    populations: Fitted
+    population_names: dict[int, str]  # By number, from 1.
+    familiar: Familiar
+
+    def read(self, rows: Sequence[Row]) -> Reading | None:
+        """From one subject's files of this tube. None if they have no usable event."""
+        every, chosen, warnings = [], [], []
+        for row in rows:
+            events = self.recipe.clean(self.recipe.read(row.source), row.file).events
+            every.append(events)
+            chosen.append(self.selection.of(row.file, events, partial(self._scores, events)))
+            if len(events) and (channel := self.familiar.strange_channel(events)) is not None:
+                label = self.recipe.labels[channel]
+                warnings.append(f"{row.file} is unlike any training sample, most of all in {label}")
+        if not any(map(len, every)):
+            return None
+        counted = shares(self.populations.labels(np.concatenate(every)), self.populations.method.n_clusters)
+        return Reading(self.classifier.features(np.concatenate(chosen)), counted, warnings)
+
+    def _scores(self, events: np.ndarray) -> np.ndarray:
+        return outlier_scores(events, [self.lof_k])[0]
+
+
+@dataclass
+class Model:
+    format: int
+    version: str  # Of levelgate.
+    is_simulated: bool
+    positive: str
+    negative: str
+    tubes: dict[str, TubeModel]
+    machine: Machine
+
+
+def load_model(path: Path) -> Model:
+    with Source(str(path)).open():
+        try:
+            plain = load_plain(path)
+            if plain["format"] <= FORMAT:
+                return build(Model, plain)
+        except (ValueError, KeyError, TypeError, ImportError, EOFError, BadZipFile, zlib.error):
+            raise InputError(f"{path}: is not a levelgate model. Give the model.npz of a run.") from None
+    raise InputError(f"{path}: has format {plain['format']}, newer than {FORMAT}. Upgrade levelgate.")

@@ -1,0 +1,60 @@
+"""Figures 1 and 2 of the thesis: the searches for a cut, on a Gaussian mixture."""
+
+import time
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from levelgate.density.error import integrated_squared_error
+from levelgate.density.growth import grow
+from levelgate.experiments.estimators import on_cells
+from levelgate.simulate.mixture import THESIS_MIXTURE, draw
+
+_NAIVE_RUNS = 3  # It gives the exact search's partition, so it is run only to be timed.
+
+
+def along_one_run(X: np.ndarray, minobs: int, splitter: str, limits: Sequence[int]) -> pd.DataFrame:
+    """At each cut that `splitter` makes, what Nelder-Mead reaches within each iteration limit."""
+    grown = grow(X, minobs, splitter, rivals=limits)
+    nodes = np.flatnonzero(grown.tree.child)
+    nodes = nodes[np.argsort(grown.tree.child[nodes])]
+    counts, gains = grown.counts[nodes], grown.gains[nodes]
+    log_volumes = np.log(grown.upper[nodes] - grown.lower[nodes]).sum(axis=1)
+    objectives = -(counts * (np.log(counts / len(X)) - log_volumes))[:, None] - gains
+    return pd.concat(
+        pd.DataFrame(
+            {
+                "itermax": limit,
+                "cut": np.arange(1, len(nodes) + 1),
+                "events": counts,
+                "grid_objective": objectives[:, 0],
+                "nelder_mead_objective": objectives[:, column],
+                "difference": gains[:, column] - gains[:, 0],
+                "ratio": objectives[:, 0] / objectives[:, column],
+                "grid_gain": gains[:, 0],
+            }
+        )
+        for column, limit in enumerate(limits, 1)
+    )
+
+
+def figure_1(n: int, seed: int) -> pd.DataFrame:
+    return along_one_run(draw(THESIS_MIXTURE, n, np.random.default_rng(seed)), 20, "naive", [5, 10, 50, 100])
+
+
+def figure_2(n: int, replications: int, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The error at one sample size, and apart from it the times, which no seed can repeat."""
+    rows = []
+    for replication in range(replications):
+        X = draw(THESIS_MIXTURE, n, np.random.default_rng([seed, n, replication]))
+        for splitter in ["exact", "nelder-mead", *["naive"] * (replication < _NAIVE_RUNS)]:
+            started = time.process_time()
+            grown = grow(X, 10, splitter, itermax=100)
+            seconds = time.process_time() - started
+            error = np.nan if splitter == "naive" else integrated_squared_error(on_cells(X, grown), THESIS_MIXTURE)
+            rows.append({"n": n, "search": splitter, "error": error, "seconds": seconds})
+    runs = pd.DataFrame(rows)
+    errors = runs.dropna().groupby(["n", "search"]).error.agg(mise="mean", standard_error="sem", replications="size")
+    times = runs.groupby(["n", "search"]).seconds.agg(cpu_seconds="median", runs="size")
+    return errors.reset_index().replace({"exact": "naive and exact"}), times.reset_index()

@@ -1,0 +1,78 @@
+"""What each population looks like."""
+
+import textwrap
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from levelgate.plots.style import PALETTE, grid_of_panels, points, shortened
+
+_MOST = 40  # Populations of a tube. The tables hold them all.
+
+
+def channel_columns(table: pd.DataFrame, prefix: str) -> pd.DataFrame:
+    """A tube's own channels, from a table that may hold those of other tubes too."""
+    own = table.filter(regex=f"^{prefix} ").dropna(axis=1, how="all")
+    return own.rename(columns=lambda name: name.removeprefix(f"{prefix} "))
+
+
+def _largest(types: pd.DataFrame) -> pd.DataFrame:
+    return types.nlargest(_MOST, "mean_share")
+
+
+def telling_channels(own: pd.DataFrame, background: pd.DataFrame) -> list[str]:
+    """The two channels on which the fewest other events lie within a population's range."""
+    low, high = own.quantile(0.05), own.quantile(0.95)
+    within = ((background >= low) & (background <= high)).to_numpy(float)
+    both = within.T @ within + np.diag(np.full(len(low), np.inf))
+    return [background.columns[at] for at in divmod(both.argmin(), len(low))]
+
+
+def frame(panel: Any, values: pd.DataFrame, x: str, y: str) -> None:
+    """Label a two-channel plot, and keep stray events from setting its limits."""
+    low, high = values.quantile(0.002), values.quantile(0.998)
+    margin = 0.08 * (high - low).replace(0, 1)
+    for letter, name in ("x", x), ("y", y):
+        ends = low[name] - margin[name], high[name] + margin[name]
+        panel.set(**{f"{letter}label": shortened(name, 24), f"{letter}lim": ends})
+    panel.locator_params(nbins=4)
+    panel.ticklabel_format(scilimits=(-3, 4))
+
+
+def two_channel_plots(types: pd.DataFrame, events: pd.DataFrame) -> Figure:
+    shown, values = _largest(types), channel_columns(events, "value")
+    figure, panels = grid_of_panels(len(shown), 5, width=2.0, height=2.15)
+    for panel, row in zip(panels, shown.itertuples(), strict=True):
+        own, background = values[events.population == row.population], values[events.background]
+        x, y = telling_channels(own, background)
+        points(panel, background[x], background[y], "#BBBBBB", 1.2)
+        points(panel, own[x], own[y], PALETTE[0], 1.8)
+        frame(panel, values, x, y)
+        title = f"{row.population}: {row.name}{' *' * row.mostly_one_subject}, {row.mean_share:.1%}"
+        panel.set_title(textwrap.fill(title, 30, max_lines=3), fontsize=7)
+    if len(types) > _MOST:
+        figure.supxlabel(f"The {_MOST} largest of {len(types)} populations")
+    return figure
+
+
+def heat_map(types: pd.DataFrame) -> Figure:
+    tubes = [(tube, _largest(own)) for tube, own in types.groupby("tube", sort=False)]
+    rows = max(len(own) for _, own in tubes)
+    channels = max(channel_columns(own, "median").shape[1] for _, own in tubes)
+    figure, panels = grid_of_panels(len(tubes), 2, width=3.6 + 0.22 * channels, height=1.4 + 0.125 * rows)
+    for panel, (tube, own) in zip(panels, tubes, strict=True):
+        levels = channel_columns(own, "median")
+        relative = (levels - levels.min()) / (levels.max() - levels.min()).replace(0, 1)
+        image = panel.imshow(relative, cmap="cividis", aspect="auto", vmin=0, vmax=1)
+        names = [
+            f"{row.population}: {shortened(row.name, 46)}{' *' * row.mostly_one_subject}, {row.mean_share:.1%}"
+            for row in own.itertuples()
+        ]
+        panel.set_yticks(range(len(own)), names, fontsize=6.5)
+        panel.set_xticks(range(levels.shape[1]), [shortened(name, 16) for name in levels], rotation=90, fontsize=7)
+        panel.set_title(f"Tube {shortened(tube, 20)}")
+    bar = figure.colorbar(image, ax=panels, location="bottom", shrink=0.3, aspect=30, pad=0.01, ticks=[0, 1])
+    bar.set_ticklabels(["dimmest", "brightest"])
+    return figure

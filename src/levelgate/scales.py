@@ -42,7 +42,9 @@ def fit_transform(
         case "logicle":
             largest = max(float(linear.max(initial=0)), 1)
             top = scale.top or top or float(2 ** np.ceil(np.log2(largest)))
-            width = _logicle_width(linear, top, scale.decades) if scale.width is None else scale.width
+            width = (
+                _logicle_width(linear, top, scale.decades) if scale.width is None else scale.width
+            )
             return Transform(kind, {"top": top, "width": width, "decades": scale.decades})
         case "arcsinh":
             return Transform(kind, {"cofactor": scale.cofactor or (5.0 if is_mass else 150.0)})

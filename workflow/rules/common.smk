@@ -30,7 +30,7 @@ LOGS = f"{OUT}/logs"
 
 wildcard_constraints:
     tube="[0-9a-z]+",
-    batch="b[01]*",
+    batch="b[0-9a-f]+",
     method="[a-z]+",
     figure="[0-9a-z_]+",
 

@@ -2,7 +2,9 @@ rule describe:
     """Count, describe and name a tube's populations, on all events."""
     input:
         lambda w: plan.tube_files(w.tube),
-        fitted=expand(rules.fit.output.fitted, method=settings.population_method, allow_missing=True)[0],
+        fitted=expand(
+            rules.fit.output.fitted, method=settings.population_method, allow_missing=True
+        )[0],
     output:
         by_sample=f"{WORK}/populations/{{tube}}_samples.tsv",
         types=f"{WORK}/populations/{{tube}}_types.tsv",
@@ -73,7 +75,15 @@ rule train_model:
     resources:
         **plan.holdout_needs(1),
     params:
-        call("model:train_model", tubes=lambda w: [plan.tube(tube) for tube in plan.tubes], selection=plan.selection(settings.classifier_method), lof_k=settings.lof_k if plan.uses_lof(settings.classifier_method) else 0, units=lambda w: plan.units, svm=settings.svm.model_dump(), is_simulated=plan.is_simulated),
+        call(
+            "model:train_model",
+            tubes=lambda w: [plan.tube(tube) for tube in plan.tubes],
+            selection=plan.selection(settings.classifier_method),
+            lof_k=settings.lof_k if plan.uses_lof(settings.classifier_method) else 0,
+            units=lambda w: plan.units,
+            svm=settings.svm.model_dump(),
+            is_simulated=plan.is_simulated,
+        ),
     script:
         "../scripts/stage.py"
 
@@ -95,7 +105,11 @@ rule weigh_populations:
     resources:
         **needs(700, 30, plan.largest_megabytes, (20, 0.5)),
     params:
-        call("evidence:weigh_populations", tube=lambda w: plan.tube(w.tube, plan.uses_lof(settings.classifier_method)), units=lambda w: plan.units),
+        call(
+            "evidence:weigh_populations",
+            tube=lambda w: plan.tube(w.tube, plan.uses_lof(settings.classifier_method)),
+            units=lambda w: plan.units,
+        ),
     script:
         "../scripts/stage.py"
 
@@ -124,6 +138,10 @@ rule export:
     resources:
         **needs(800, 60, plan.largest_megabytes, (20, 0.5)),
     params:
-        call("export:export_tube", files=lambda w: plan.files(plan.rows(w.tube)), export=settings.export.model_dump()),
+        call(
+            "export:export_tube",
+            files=lambda w: plan.files(plan.rows(w.tube)),
+            export=settings.export.model_dump(),
+        ),
     script:
         "../scripts/stage.py"

@@ -18,7 +18,11 @@ rule control_quality:
     resources:
         **needs(500, 10),
     params:
-        call("qc:control_quality", tubes=lambda w: [plan.tube(tube, USES_LOF) for tube in plan.tubes], lof=[settings.lof_k, settings.lof_cutoff] if USES_LOF else None),
+        call(
+            "qc:control_quality",
+            tubes=lambda w: [plan.tube(tube, USES_LOF) for tube in plan.tubes],
+            lof=[settings.lof_k, settings.lof_cutoff] if USES_LOF else None,
+        ),
     script:
         "../scripts/stage.py"
 
@@ -59,6 +63,14 @@ rule write_report:
     resources:
         **needs(800, 10),
     params:
-        call("report:write_report", name=plan.folder.name, settings=settings.model_dump(mode="json"), positive=plan.cohort.positive, notice=plan.notice, recipes={name: plan.tube(tube)["recipe"] for tube, name in plan.names.items()}, figures=[{"name": name, **vars(FIGURES[name])} for name in REPORT_FIGURES]),
+        call(
+            "report:write_report",
+            name=plan.folder.name,
+            settings=settings.model_dump(mode="json"),
+            positive=plan.cohort.positive,
+            notice=plan.notice,
+            recipes={name: plan.tube(tube)["recipe"] for tube, name in plan.names.items()},
+            figures=[{"name": name, **vars(FIGURES[name])} for name in REPORT_FIGURES],
+        ),
     script:
         "../scripts/stage.py"

@@ -11,7 +11,13 @@ rule check:
     resources:
         **needs(700, 10, plan.megabytes, (0, 0.002)),
     params:
-        call("check:check", files=lambda w: plan.files(plan.rows()), preparation=plan.preparation, pinned=plan.pinned, side_files=plan.side_files()),
+        call(
+            "check:check",
+            files=lambda w: plan.files(plan.rows()),
+            preparation=plan.preparation,
+            pinned=plan.pinned,
+            side_files=plan.side_files(),
+        ),
     script:
         "../scripts/stage.py"
 
@@ -31,7 +37,14 @@ rule calibrate:
     resources:
         **needs(700, 10, plan.largest_megabytes, (16, 0.5)),
     params:
-        call("samples:make_recipe", tube=lambda w: plan.names[w.tube], files=lambda w: plan.files(plan.calibration_rows(w.tube)), preparation=plan.preparation, pinned=lambda w: plan.pinned.get(plan.names[w.tube]), side_files=plan.side_files()),
+        call(
+            "samples:make_recipe",
+            tube=lambda w: plan.names[w.tube],
+            files=lambda w: plan.files(plan.calibration_rows(w.tube)),
+            preparation=plan.preparation,
+            pinned=lambda w: plan.pinned.get(plan.names[w.tube]),
+            side_files=plan.side_files(),
+        ),
     script:
         "../scripts/stage.py"
 

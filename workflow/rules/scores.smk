@@ -12,7 +12,15 @@ rule fit:
     resources:
         **needs(600, 30, plan.pool_megabytes, (11, 0.2)),
     params:
-        call("features:fit_tube", uses="levelgate.cohort.methods.{method}", tube=lambda w: plan.tube(w.tube, plan.uses_lof(w.method)), method=lambda w: w.method, options=lambda w: settings.options(w.method), selection=lambda w: plan.selection(w.method), most_events=settings.max_fit_events),
+        call(
+            "features:fit_tube",
+            uses="levelgate.cohort.methods.{method}",
+            tube=lambda w: plan.tube(w.tube, plan.uses_lof(w.method)),
+            method=lambda w: w.method,
+            options=lambda w: settings.options(w.method),
+            selection=lambda w: plan.selection(w.method),
+            most_events=settings.max_fit_events,
+        ),
     script:
         "../scripts/stage.py"
 
@@ -32,7 +40,16 @@ rule evaluate:
     resources:
         **plan.holdout_needs(len(plan.tubes) + 1),
     params:
-        call("evaluate:evaluate", method=lambda w: w.method, tubes=list(plan.names.values()), units=lambda w: plan.units, svm=settings.svm.model_dump(), repeats=settings.repeats, seed=settings.seed, is_aml_release=settings.thesis.aml_release),
+        call(
+            "evaluate:evaluate",
+            method=lambda w: w.method,
+            tubes=list(plan.names.values()),
+            units=lambda w: plan.units,
+            svm=settings.svm.model_dump(),
+            repeats=settings.repeats,
+            seed=settings.seed,
+            is_aml_release=settings.thesis.aml_release,
+        ),
     script:
         "../scripts/stage.py"
 
@@ -96,6 +113,12 @@ rule headline:
     resources:
         **needs(500, 10),
     params:
-        call("verdict:write_headline", method=settings.classifier_method, positive=plan.cohort.positive, is_simulated=plan.is_simulated, warning=plan.small_class_warning),
+        call(
+            "verdict:write_headline",
+            method=settings.classifier_method,
+            positive=plan.cohort.positive,
+            is_simulated=plan.is_simulated,
+            warning=plan.small_class_warning,
+        ),
     script:
         "../scripts/stage.py"

@@ -11,7 +11,9 @@ rule simulate:
     resources:
         **needs(400 + settings.simulation.events / 1000, 5 + settings.simulation.events / 10_000),
     params:
-        call("simulate:write_files", simulation=settings.simulation.model_dump(), seed=settings.seed),
+        call(
+            "simulate:write_files", simulation=settings.simulation.model_dump(), seed=settings.seed
+        ),
     script:
         "../scripts/stage.py"
 
@@ -27,6 +29,8 @@ rule simulated_sheet:
     resources:
         **needs(500, 10),
     params:
-        call("simulate:write_sheet", simulation=settings.simulation.model_dump(), seed=settings.seed),
+        call(
+            "simulate:write_sheet", simulation=settings.simulation.model_dump(), seed=settings.seed
+        ),
     script:
         "../scripts/stage.py"

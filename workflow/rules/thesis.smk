@@ -9,7 +9,11 @@ rule compare_splitters:
     resources:
         **needs(500, 10),
     params:
-        call("mixture_figures:compare_splitters", n=settings.thesis.splitter_events, seed=settings.seed),
+        call(
+            "mixture_figures:compare_splitters",
+            n=settings.thesis.splitter_events,
+            seed=settings.seed,
+        ),
     script:
         "../scripts/stage.py"
 
@@ -26,7 +30,12 @@ rule measure_mise:
     resources:
         **needs(600, 30),
     params:
-        call("mixture_figures:measure_mise", n=lambda w: int(w.n), replications=settings.thesis.mise_replications, seed=settings.seed),
+        call(
+            "mixture_figures:measure_mise",
+            n=lambda w: int(w.n),
+            replications=settings.thesis.mise_replications,
+            seed=settings.seed,
+        ),
     script:
         "../scripts/stage.py"
 
@@ -62,7 +71,11 @@ rule count_kept:
     resources:
         **needs(600, 60, plan.largest_megabytes, (90, 5)),
     params:
-        call("lof_figures:count_kept", tube=lambda w: plan.tube(plan.tubes[0]), ks=settings.thesis.neighbourhoods),
+        call(
+            "lof_figures:count_kept",
+            tube=lambda w: plan.tube(plan.tubes[0]),
+            ks=settings.thesis.neighbourhoods,
+        ),
     script:
         "../scripts/stage.py"
 
@@ -80,7 +93,13 @@ rule sweep_kmeans:
     resources:
         **needs(700, 90, plan.pool_megabytes, (6, 0.2)),
     params:
-        call("lof_figures:sweep_kmeans", uses="levelgate.cohort.methods.kmeans", tube=lambda w: plan.tube(w.tube, lof=True), counts=settings.thesis.cluster_counts, protocol=lambda w: plan.protocol(settings.thesis.sweep_repeats)),
+        call(
+            "lof_figures:sweep_kmeans",
+            uses="levelgate.cohort.methods.kmeans",
+            tube=lambda w: plan.tube(w.tube, lof=True),
+            counts=settings.thesis.cluster_counts,
+            protocol=lambda w: plan.protocol(settings.thesis.sweep_repeats),
+        ),
     script:
         "../scripts/stage.py"
 
@@ -107,7 +126,13 @@ rule tabulate_tree:
     resources:
         **needs(600, 30, plan.pool_megabytes, (11, 0.2)),
     params:
-        call("tree:tabulate_tree", tube=lambda w: plan.tube(plan.tubes[0], plan.uses_lof("lstc")), options=settings.options("lstc"), selection=plan.selection("lstc"), most_events=settings.max_fit_events),
+        call(
+            "tree:tabulate_tree",
+            tube=lambda w: plan.tube(plan.tubes[0], plan.uses_lof("lstc")),
+            options=settings.options("lstc"),
+            selection=plan.selection("lstc"),
+            most_events=settings.max_fit_events,
+        ),
     script:
         "../scripts/stage.py"
 
@@ -116,7 +141,21 @@ rule compare_published:
     """Set each published number beside ours."""
     input:
         published=ROOT / "resources/published.tsv",
-        results=[*map(table, ["fig1_splitters", "fig2_mise", "fig2_cpu_time", "fig3_lof_retention", "fig4_lof_kmeans", "scores", "other_splits"]), *expand(rules.evaluate.output.subjects, method=settings.classifier_method)],
+        results=[
+            *map(
+                table,
+                [
+                    "fig1_splitters",
+                    "fig2_mise",
+                    "fig2_cpu_time",
+                    "fig3_lof_retention",
+                    "fig4_lof_kmeans",
+                    "scores",
+                    "other_splits",
+                ],
+            ),
+            *expand(rules.evaluate.output.subjects, method=settings.classifier_method),
+        ],
     output:
         table=table("published"),
     log:
@@ -144,6 +183,19 @@ rule run_study:
     resources:
         **needs(700, 240, plan.pool_megabytes, (10, 0.5)),
     params:
-        call("studies:run_study", uses="levelgate.cohort.methods.kmeans levelgate.cohort.methods.lstc", study=lambda w: w.study, tubes=lambda w: [plan.tube(tube, lof=True) for tube in plan.study_tubes], protocol=lambda w: plan.protocol(settings.studies.repeats), options={"cutoff": settings.lof_cutoff, "kmeans": settings.options("kmeans"), "lstc": settings.options("lstc"), "n": settings.studies.mise_events, "replications": settings.studies.mise_replications}),
+        call(
+            "studies:run_study",
+            uses="levelgate.cohort.methods.kmeans levelgate.cohort.methods.lstc",
+            study=lambda w: w.study,
+            tubes=lambda w: [plan.tube(tube, lof=True) for tube in plan.study_tubes],
+            protocol=lambda w: plan.protocol(settings.studies.repeats),
+            options={
+                "cutoff": settings.lof_cutoff,
+                "kmeans": settings.options("kmeans"),
+                "lstc": settings.options("lstc"),
+                "n": settings.studies.mise_events,
+                "replications": settings.studies.mise_replications,
+            },
+        ),
     script:
         "../scripts/stage.py"

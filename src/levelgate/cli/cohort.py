@@ -27,11 +27,13 @@ def run(context: Context) -> None:
         if given[at - 1] == "--profile" and not Path(argument).exists() and shipped.is_dir():
             given[at] = str(shipped)
     options = []
-    if not any(argument.startswith(("--configfile", "samples=")) for argument in given):
-        if Path("config.yaml").is_file():
-            print("Using config.yaml", file=sys.stderr)
-            options += ["--configfile", "config.yaml"]
-    if not any(argument.startswith(("-c", "--cores", "-j", "--jobs", "--profile")) for argument in given):
+    is_configured = any(argument.startswith(("--configfile", "samples=")) for argument in given)
+    if not is_configured and Path("config.yaml").is_file():
+        print("Using config.yaml", file=sys.stderr)
+        options += ["--configfile", "config.yaml"]
+    if not any(
+        argument.startswith(("-c", "--cores", "-j", "--jobs", "--profile")) for argument in given
+    ):
         options += ["--cores", "all"]
     options += ["--workflow-profile", str(root / "profiles/default")]
     options += ["--snakefile", str(root / "workflow/Snakefile")]
@@ -52,7 +54,9 @@ def predict(
     model: Annotated[Path, Argument(help="The model.npz of a run.")],
     sheet: Annotated[str, Argument(help="A sample sheet. It needs no conditions.")],
     out: Annotated[Path, Option("--out", "-o", help="The table to write.")],
-    data: Annotated[str | None, Option(help="The folder or zip of the files. Default: the sheet's.")] = None,
+    data: Annotated[
+        str | None, Option(help="The folder or zip of the files. Default: the sheet's.")
+    ] = None,
 ) -> None:
     """Score new subjects. For research: this is not a diagnostic device."""
     from levelgate.stages.prediction import predict_sheet

@@ -12,7 +12,9 @@ LISTS = ("--channels", "--at", "--bandwidth")  # Options that take several value
 
 File = Annotated[Path, Argument(help="An FCS file, or a table of events.")]
 Channels = Annotated[list[str], Option(help="1 to 4 channel or marker names: --channels CD45 SS")]
-Bandwidth = Annotated[list[float] | None, Option(help="One, or one for each channel, on the transformed scale.")]
+Bandwidth = Annotated[
+    list[float] | None, Option(help="One, or one for each channel, on the transformed scale.")
+]
 Alpha = Annotated[float, Option(help="The significance level over the whole grid.")]
 Transform = Annotated[str, Option(help="auto (logicle on fluorescence), logicle, arcsinh or none.")]
 Cofactor = Annotated[float | None, Option(help="Of arcsinh.")]
@@ -38,10 +40,18 @@ def _open(
 def gate(
     file: File,
     channels: Channels,
-    out: Annotated[Path | None, Option("--out", "-o", help="A folder. Default: the file's name + _gates.")] = None,
-    pick: Annotated[str | None, Option(help="Keep one region, by a rule: 'CD45 high, SS low'.")] = None,
-    at: Annotated[list[float] | None, Option(help="Keep the region at this point of the picture.")] = None,
-    scale_space: Annotated[bool, Option(help="Also follow the regions over a range of bandwidths.")] = False,
+    out: Annotated[
+        Path | None, Option("--out", "-o", help="A folder. Default: the file's name + _gates.")
+    ] = None,
+    pick: Annotated[
+        str | None, Option(help="Keep one region, by a rule: 'CD45 high, SS low'.")
+    ] = None,
+    at: Annotated[
+        list[float] | None, Option(help="Keep the region at this point of the picture.")
+    ] = None,
+    scale_space: Annotated[
+        bool, Option(help="Also follow the regions over a range of bandwidths.")
+    ] = False,
     bandwidth: Bandwidth = None,
     alpha: Alpha = 0.05,
     transform: Transform = "auto",
@@ -51,19 +61,34 @@ def gate(
 ) -> None:
     """Find the significant modal regions of one file, and write them as gates."""
     out = out or Path(f"{file.stem}_gates")
-    one = _open(file, channels, bandwidth, alpha, transform, cofactor, compensation=compensation, dataset=dataset)
+    one = _open(
+        file,
+        channels,
+        bandwidth,
+        alpha,
+        transform,
+        cofactor,
+        compensation=compensation,
+        dataset=dataset,
+    )
     table = one.write_gates(out, pick, at)
     if scale_space:
         one.write_scale_space(out)
     brief = table.filter(regex="^(region|picked|events|share|median .*)$")
-    print(brief.to_string(index=False, float_format="{:.4g}".format) if len(table) else "No region is significant.")
+    print(
+        brief.to_string(index=False, float_format="{:.4g}".format)
+        if len(table)
+        else "No region is significant."
+    )
     print(f"Written to {out}/")
 
 
 def explore(
     file: File,
     channels: Channels,
-    out: Annotated[Path | None, Option("--out", "-o", help="Default: the file's name + .html.")] = None,
+    out: Annotated[
+        Path | None, Option("--out", "-o", help="Default: the file's name + .html.")
+    ] = None,
     bandwidth: Bandwidth = None,
     alpha: Alpha = 0.05,
     transform: Transform = "auto",
@@ -73,6 +98,15 @@ def explore(
 ) -> None:
     """Write one offline page on which to explore a file's significant features."""
     out = out or Path(f"{file.stem}.html")
-    one = _open(file, channels, bandwidth, alpha, transform, cofactor, compensation=compensation, dataset=dataset)
+    one = _open(
+        file,
+        channels,
+        bandwidth,
+        alpha,
+        transform,
+        cofactor,
+        compensation=compensation,
+        dataset=dataset,
+    )
     one.write_explorer(out)
     print(f"Written to {out}")

@@ -12,8 +12,14 @@ def differences(populations: pd.DataFrame, positive: str) -> pd.DataFrame:
     labelled = populations[populations.condition != ""]
     labelled = labelled.assign(is_positive=labelled.condition == positive)
     keys = ["tube", "population", "name", "mostly_one_subject"]
-    visits = labelled.groupby([*keys, "subject", "is_positive", "visit"], sort=False)[["count", "of_events"]].sum()
-    shares = (visits["count"] / visits.of_events).groupby([*keys, "subject", "is_positive"], sort=False).mean()
+    visits = labelled.groupby([*keys, "subject", "is_positive", "visit"], sort=False)[
+        ["count", "of_events"]
+    ].sum()
+    shares = (
+        (visits["count"] / visits.of_events)
+        .groupby([*keys, "subject", "is_positive"], sort=False)
+        .mean()
+    )
     rows = [
         dict(zip(keys, key, strict=True)) | _compare(own.droplevel(keys).unstack())
         for key, own in shares.groupby(keys, sort=False)
@@ -31,7 +37,9 @@ def _compare(shares: pd.DataFrame) -> dict[str, object]:
     """
     paired = shares.dropna()
     positive, negative = (shares.drop(paired.index)[side].dropna() for side in (True, False))
-    if len(paired) >= max(min(len(positive), len(negative)), _FEWEST_PAIRS) or not min(len(positive), len(negative)):
+    if len(paired) >= max(min(len(positive), len(negative)), _FEWEST_PAIRS) or not min(
+        len(positive), len(negative)
+    ):
         positive, negative, test = paired[True], paired[False], "Wilcoxon signed-rank"
         changes = (positive - negative)[positive != negative]
         ranks = changes.abs().rank()

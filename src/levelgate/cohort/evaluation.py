@@ -42,7 +42,7 @@ class Task:
         return score_table(decisions, self.design.is_positive)
 
     def by_unit(self, decisions: np.ndarray) -> pd.DataFrame:
-        """How often each unit was held out, its mean score then, and how often the call was wrong."""
+        """How often each unit was held out, its mean score then, and its wrong calls."""
         held = ~np.isnan(decisions)
         wrong = held & ((decisions > 0) != self.design.is_positive)
         table = pd.DataFrame([unit.key for unit in self.units], columns=["subject", "visit"])

@@ -89,7 +89,7 @@ class Features:
     values: np.ndarray
     events: np.ndarray  # How many events each row rests on.
     scaling: str
-    gammas: list[float] | None
+    gammas: tuple[float, ...] | None
 
     @classmethod
     def of(cls, selected: Selected, fitted: Fitted) -> "Features":
@@ -103,7 +103,9 @@ class Features:
         """The tubes side by side, for the members that have them all."""
         places = [{key: row for row, key in enumerate(tube.keys)} for tube in tubes]
         keys = [key for key in tubes[0].keys if all(key in place for place in places)]
-        picked = [(tube, [place[key] for key in keys]) for tube, place in zip(tubes, places, strict=True)]
+        picked = [
+            (tube, [place[key] for key in keys]) for tube, place in zip(tubes, places, strict=True)
+        ]
         values = np.hstack([tube.values[rows] for tube, rows in picked])
         events = np.sum([tube.events[rows] for tube, rows in picked], axis=0)
         return cls(keys, values, events, tubes[0].scaling, tubes[0].gammas)

@@ -6,6 +6,7 @@ from levelgate.cohort.members import Cohort
 from levelgate.errors import Problems, suggestion
 from levelgate.io.channels import Channel, matches
 from levelgate.io.read import read_header
+from levelgate.io.sample import Header
 from levelgate.io.sheet import Row
 from levelgate.io.users_gates import users_gate
 from levelgate.preprocess.calibration import outline
@@ -27,15 +28,23 @@ def inspect_files(
                 headers[row] = read_header(row.source, settings.dataset)
                 seen += headers[row].channels
         some = [headers[row] for row in cohort.calibration_rows(tube) if row in headers]
-        with problems.gather():
-            recipe = recipes.get(tube) or (some and outline(settings, tube, some))
-            for header in headers.values() if recipe else []:
-                with problems.gather():
-                    recipe.plan(header)
-                    for gate in (one.settings for one in recipe.gates if one.settings.path):
-                        users_gate(gate.path, gate.name).strategy(header.source)
+        if some or tube in recipes:
+            with problems.gather():
+                recipe = recipes.get(tube) or outline(settings, tube, some)
+                for header in headers.values():
+                    with problems.gather():
+                        _inspect(header, recipe)
     seen = list(dict.fromkeys(seen))
     for name in settings.transform.channels if seen else []:
         if not any(matches(seen, spelling) for spelling in spellings(name, settings.aliases)):
             known = suggestion(name, list(dict.fromkeys(channel.name for channel in seen)))
-            problems.add(f"The setting `transform.channels` names '{name}', which no file has. {known}")
+            problems.add(
+                f"The setting `transform.channels` names '{name}', which no file has. {known}"
+            )
+
+
+def _inspect(header: Header, recipe: Recipe) -> None:
+    recipe.plan(header)
+    for gate in recipe.gates:
+        if gate.settings.path:
+            users_gate(gate.settings.path, gate.settings.name).strategy(header.source)

@@ -75,7 +75,9 @@ class Cohort:
         self.asked = positive
         # YAML reads a bare yes or no as a truth value.
         words = {True: ["true", "yes"], False: ["false", "no"]}
-        meant = words[positive] if isinstance(positive, bool) else [" ".join((positive or "").split())]
+        meant = (
+            words[positive] if isinstance(positive, bool) else [" ".join((positive or "").split())]
+        )
         meant = [word.casefold() for word in meant]
         self.positive = next((name for name in self.conditions if name.casefold() in meant), "")
         self.by_tube: dict[str, list[Row]] = {
@@ -120,8 +122,19 @@ class Cohort:
                     for bit in "10"
                 ]
             elif rows:
-                found[f"b{bits}"] = rows
+                found[f"b{int(min(lot for lot, _ in part), 2):032x}"[:25]] = rows
         return found
+
+    def designs(self) -> dict[str, Design]:
+        """The labelled units of each tube and, if there are several, of all together."""
+        present = {tube: {member.key for member in self.members(tube)} for tube in self.by_tube}
+        if len(present) > 1:
+            present[COMBINED] = set.intersection(*present.values())
+        labelled = [unit for unit in self.units if unit.condition]
+        return {
+            tube: design_of([unit for unit in labelled if unit.key in keys])
+            for tube, keys in present.items()
+        }
 
     def check_classes(self, sheet: object, problems: Problems, count: bool = True) -> None:
         """Each tube, and all tubes together, must have enough subjects of both classes."""
@@ -133,12 +146,9 @@ class Cohort:
             )
         if not self.positive or not count:
             return
-        present = {tube: {member.key for member in self.members(tube)} for tube in self.by_tube}
-        if len(present) > 1:
-            present[COMBINED] = set.intersection(*present.values())
-        for tube, keys in present.items():
+        for tube, design in self.designs().items():
             try:
-                design_of([u for u in self.units if u.condition and u.key in keys]).require_classes()
+                design.require_classes()
             except InputError as error:
                 which = "subjects with every tube" if tube == COMBINED else f"tube {tube}"
                 problems.add(f"{sheet}, {which}: {error}")

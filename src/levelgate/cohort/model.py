@@ -80,7 +80,9 @@ class TubeModel:
                 warnings.append(f"{row.file} is unlike any training sample, most of all in {label}")
         if not any(map(len, every)):
             return None
-        counted = shares(self.populations.labels(np.concatenate(every)), self.populations.method.n_clusters)
+        counted = shares(
+            self.populations.labels(np.concatenate(every)), self.populations.method.n_clusters
+        )
         return Reading(self.classifier.features(np.concatenate(chosen)), counted, warnings)
 
     def _scores(self, events: np.ndarray) -> np.ndarray:
@@ -105,5 +107,9 @@ def load_model(path: Path) -> Model:
             if plain["format"] <= FORMAT:
                 return build(Model, plain)
         except (ValueError, KeyError, TypeError, ImportError, EOFError, BadZipFile, zlib.error):
-            raise InputError(f"{path}: is not a levelgate model. Give the model.npz of a run.") from None
-    raise InputError(f"{path}: has format {plain['format']}, newer than {FORMAT}. Upgrade levelgate.")
+            raise InputError(
+                f"{path}: is not a levelgate model. Give the model.npz of a run."
+            ) from None
+    raise InputError(
+        f"{path}: has format {plain['format']}, newer than {FORMAT}. Upgrade levelgate."
+    )

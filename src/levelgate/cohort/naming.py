@@ -8,7 +8,8 @@ import numpy as np
 
 _MOST_MARKERS = 6
 _DYE = re.compile(
-    r"[-_ ](FITC|PE|ECD|PC\d|APC|PerCP|BV\d|BUV\d|BB\d|AF\d|Ax\d|Alexa|Pac|V\d{3}|Qdot|eF|Lin$|Log$).*", re.I
+    r"[-_ ](FITC|PE|ECD|PC\d|APC|PerCP|(BU?V|BB|AF|Ax)\d|Alexa|Pac|V\d{3}|Qdot|eF|Lin$|Log$).*",
+    re.I,
 )
 
 
@@ -30,7 +31,10 @@ def population_names(
     above = levels - common.min(axis=0)
     span = np.maximum(np.ptp(common, axis=0), 1e-300)
     labels = [short_label(label) for label in channels]
-    labels = labels if len(set(labels)) == len(labels) else list(channels)
+    labels = [
+        short if labels.count(short) == 1 else whole
+        for short, whole in zip(labels, channels, strict=True)
+    ]
     names = []
     for own in above:
         place, clearance = own / span, own / np.maximum(noise, 1e-300)
@@ -40,7 +44,8 @@ def population_names(
                 if span[at] > 2.5 * noise[at] and not 0.3 < place[at] < 0.7:
                     scatter.append((at, labels[at] + ("hi" if place[at] > 0.5 else "lo")))
             elif place[at] > 0.3 and clearance[at] > 2.5:
-                markers.append(labels[at] + ("+" if place[at] >= 0.7 else "dim"))
+                dim = "dim" if labels[at][-1].isdigit() else "(dim)"
+                markers.append(labels[at] + ("+" if place[at] >= 0.7 else dim))
         words = markers[:_MOST_MARKERS] + [word for _, word in sorted(scatter)]
         names.append(" ".join(words) or ("all events" if len(levels) == 1 else "no bright marker"))
     totals, seen = Counter(names), Counter[str]()

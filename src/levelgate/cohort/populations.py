@@ -55,7 +55,9 @@ def describe(
     index = pd.DataFrame(samples, columns=["file", "subject", "visit"])
     # By shares, so that a large file does not make every population its subject's own.
     by_subject = pd.DataFrame(shares).groupby(index.subject, sort=False).mean()
-    types = pd.DataFrame({"population": present + 1, "name": names, "mean_share": shares.mean(axis=0)})
+    types = pd.DataFrame(
+        {"population": present + 1, "name": names, "mean_share": shares.mean(axis=0)}
+    )
     types["significance"] = fitted.method.scores()[present]
     types["largest_subject_part"] = by_subject.max() / by_subject.sum()
     types["mostly_one_subject"] = types.largest_subject_part > 0.5
@@ -71,6 +73,8 @@ def describe(
     drawn = [thinned(np.arange(len(pooled)), _BACKGROUND, rng)]
     drawn += [thinned(np.flatnonzero(place == at), _OF_EACH, rng) for at in range(len(present))]
     rows = np.concatenate(drawn)
-    shown = pd.DataFrame({"population": present[place[rows]] + 1, "background": np.arange(len(rows)) < len(drawn[0])})
+    shown = pd.DataFrame(
+        {"population": present[place[rows]] + 1, "background": np.arange(len(rows)) < len(drawn[0])}
+    )
     shown[[f"value {label}" for label in channels]] = pooled[rows]
     return Description(by_sample, types, shown)

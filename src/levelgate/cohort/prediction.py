@@ -21,13 +21,17 @@ def predict(model: Model, rows: Sequence[Row]) -> pd.DataFrame:
 
 
 def _one(model: Model, key: Key, files: dict[str, list[Row]]) -> dict[str, object]:
-    readings = {name: found for name, tube in model.tubes.items() if (found := tube.read(files[name]))}
+    readings = {
+        name: found for name, tube in model.tubes.items() if (found := tube.read(files[name]))
+    }
     warnings = [warning for reading in readings.values() for warning in reading.warnings]
     score, call = np.nan, ""
     if lacking := [name for name in model.tubes if name not in readings]:
         warnings.append(f"no score, for lack of tube {listing(lacking)}")
     else:
-        score = model.machine.decide(np.concatenate([one.features for one in readings.values()])[None])[0]
+        score = model.machine.decide(
+            np.concatenate([one.features for one in readings.values()])[None]
+        )[0]
         call = model.positive if score > 0 else model.negative
     shares = {
         f"share in tube {name} of {number}: {population}": readings[name].shares[number - 1]

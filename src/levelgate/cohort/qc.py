@@ -11,7 +11,14 @@ from levelgate.outliers.grubbs import grubbs
 from levelgate.preprocess import summary
 from levelgate.preprocess.recipe import Recipe
 
-_COUNTS = ["events_in_file", "not_finite", "saturated", "dropped_saturated", "gated_out", "events_used"]
+_COUNTS = [
+    "events_in_file",
+    "not_finite",
+    "saturated",
+    "dropped_saturated",
+    "gated_out",
+    "events_used",
+]
 
 
 def qc_table(
@@ -19,7 +26,12 @@ def qc_table(
 ) -> pd.DataFrame:
     """One row for each sample. `lof_k` is None if no method uses LOF."""
     rows = [
-        {"file": file, "subject": member.key[0], "visit": member.key[1], "files_pooled": len(member.files)}
+        {
+            "file": file,
+            "subject": member.key[0],
+            "visit": member.key[1],
+            "files_pooled": len(member.files),
+        }
         | {key: notes[file][key] for key in (*_COUNTS, "compensation")}
         for member in members
         for file in member.files
@@ -38,16 +50,28 @@ def qc_table(
     flags = {
         "no usable event: left out": used == 0,
         "too few events for LOF's k: k = n - 1 was used": (used > 0) & (used <= (lof_k or 0)),
-        "fewer events than events_per_sample": (used > 0) & (used < (recipe.settings.events_per_sample or 0)),
+        "fewer events than events_per_sample": (used > 0)
+        & (used < (recipe.settings.events_per_sample or 0)),
         "not compensated, unlike others of its tube": ~is_compensated & is_compensated.any(),
     }
-    for label, low, high in zip(labels, quantiles[summary.LOWEST].T, quantiles[summary.HIGHEST].T, strict=True):
+    for label, low, high in zip(
+        labels, quantiles[summary.LOWEST].T, quantiles[summary.HIGHEST].T, strict=True
+    ):
         everywhere = used.any() and np.nanmin(low) == np.nanmax(high)
-        flags[f"{label} is constant{' in the whole tube: left out' * bool(everywhere)}"] = (low == high) & (used > 1)
+        flags[f"{label} is constant{' in the whole tube: left out' * bool(everywhere)}"] = (
+            low == high
+        ) & (used > 1)
     tested = {"event count": np.log(np.where(used > 0, used, np.nan))}
     tested |= {f"{label} median": values for label, values in zip(labels, medians.T, strict=True)}
-    tested |= {f"{label} spread": np.sqrt(values) for label, values in zip(labels, spreads.T, strict=True)}
-    flags |= {f"unusual {name} (Grubbs)": grubbs(values, 0.05 / len(tested)) for name, values in tested.items()}
-    table["flags"] = ["; ".join(flag for flag in flags if flags[flag][row]) for row in range(len(table))]
+    tested |= {
+        f"{label} spread": np.sqrt(values) for label, values in zip(labels, spreads.T, strict=True)
+    }
+    flags |= {
+        f"unusual {name} (Grubbs)": grubbs(values, 0.05 / len(tested))
+        for name, values in tested.items()
+    }
+    table["flags"] = [
+        "; ".join(flag for flag in flags if flags[flag][row]) for row in range(len(table))
+    ]
     table["sha256"] = [notes[file]["sha256"] for file in table.file]
     return table.join(pd.DataFrame(medians, columns=[f"median {label}" for label in labels]))

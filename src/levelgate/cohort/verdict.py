@@ -28,12 +28,15 @@ def summary(scores: pd.DataFrame, warning: str) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def headline(brief: pd.DataFrame, other_splits: pd.DataFrame, method: str, positive: str, is_simulated: bool) -> list[str]:
+def headline(
+    brief: pd.DataFrame, other_splits: pd.DataFrame, method: str, positive: str, is_simulated: bool
+) -> list[str]:
     """The score of the method chosen beforehand, not of whichever came out best. Then warnings."""
     combined = brief[brief.tube == COMBINED].set_index("method")
     own = combined.loc[method]
     sentence = (
-        f"{'Simulated cohort. ' * is_simulated}'{positive}' against the rest, on held-out subjects: "
+        f"{'Simulated cohort. ' * is_simulated}'{positive}' against the rest, "
+        "on held-out subjects: "
         f"mean F1 {own.mean_f1:.2f} with {method} (95% of splits: {own['f1_2.5%']:.2f} to "
         f"{own['f1_97.5%']:.2f}; AUC {own.auc:.2f})."
     )
@@ -46,7 +49,12 @@ def headline(brief: pd.DataFrame, other_splits: pd.DataFrame, method: str, posit
         across = checks.auc["leave one batch out"]
         lines.append(
             "Batch and condition are confounded: the batch alone predicts the condition with AUC "
-            f"{checks.auc['batch alone']:.2f}, so this score may reflect the batches. On batches left "
-            + ("out of training it cannot be tested." if np.isnan(across) else f"out of training the AUC is {across:.2f}.")
+            f"{checks.auc['batch alone']:.2f}, so this score may reflect the batches. "
+            "On batches left "
+            + (
+                "out of training it cannot be tested."
+                if np.isnan(across)
+                else f"out of training the AUC is {across:.2f}."
+            )
         )
     return [line for line in lines if line]

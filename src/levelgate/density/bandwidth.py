@@ -1,4 +1,4 @@
-"""Bandwidths for a density or its derivatives (Chacón and Duong, 2010; Chacón, Duong and Wand, 2011).
+"""Bandwidths for a density or its derivatives (Chacón and Duong, 2010).
 
 The plug-in selector needs integrals of squared derivatives of the density. By Parseval's theorem
 they are moments of its power spectrum, so one FFT of the binned events gives them all, in time
@@ -27,14 +27,14 @@ def normal_reference(n: int, d: int, order: int = 0) -> float:
 def normal_scale_bandwidth(X: ArrayLike, order: int = 0) -> np.ndarray:
     """The kernel covariance that would be best for a derivative of this order if X were normal."""
     X = varying(X)
-    return normal_reference(*X.shape, _order(order)) ** 2 * np.atleast_2d(np.cov(X.T))
+    return normal_reference(len(X), X.shape[1], _order(order)) ** 2 * np.atleast_2d(np.cov(X.T))
 
 
 def varying(X: ArrayLike) -> np.ndarray:
     X = as_matrix(X)
     if (constant := np.flatnonzero(np.ptp(X, axis=0) == 0)).size:
         raise InputError(
-            f"Channel {constant[0] + 1} of {X.shape[1]} is constant, so it has no density. Leave it out."
+            f"Channel {constant[0] + 1} of {X.shape[1]} is constant: no density. Leave it out."
         )
     return X
 
@@ -55,17 +55,18 @@ def _order(order: int) -> int:
     return order
 
 
-def plugin_bandwidth(X: ArrayLike, order: int = 0, *, diagonal: bool = False, stages: int = 2) -> np.ndarray:
+def plugin_bandwidth(
+    X: ArrayLike, order: int = 0, *, diagonal: bool = False, stages: int = 2
+) -> np.ndarray:
     """The kernel covariance that minimises the estimated asymptotic MISE, for 1 to 4 channels.
 
     `stages` is the number of pilot estimates (1 or 2) between the normal reference and the result.
     """
     X, order = _without_strays(few_channels(X)), _order(order)
-    n, d = X.shape
+    n = len(X)
     spread = X.std(axis=0, ddof=1)
     scaled = (X - X.mean(axis=0)) / spread
-    variances, directions = np.linalg.eigh(np.atleast_2d(np.cov(scaled.T)))
-    if not diagonal and variances[0] < 1e-10:
+    if np.linalg.eigvalsh(np.atleast_2d(np.cov(scaled.T)))[0] < 1e-10:
         raise InputError("A channel is a combination of the others. Leave it out.")
     root = np.diag(spread)
     if not diagonal:
@@ -120,7 +121,9 @@ def _minimise(moments: np.ndarray, n: int, order: int, diagonal: bool) -> np.nda
     from scipy.optimize import minimize
 
     d = moments.ndim
-    fourth = [moments[tuple(np.bincount(axes, minlength=d))] for axes in product(range(d), repeat=4)]
+    fourth = [
+        moments[tuple(np.bincount(axes, minlength=d))] for axes in product(range(d), repeat=4)
+    ]
     bias = np.reshape(fourth, (d * d, d * d)) / 4
     below = np.tril_indices(1 if diagonal else d, -1)
 

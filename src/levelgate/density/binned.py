@@ -13,7 +13,9 @@ _REACH = 4  # Bandwidths, plus the derivative's order. The kernel is cut off the
 def binned_counts(X: np.ndarray, axes: Sequence[np.ndarray]) -> np.ndarray:
     shape = np.array([len(axis) for axis in axes], np.intp)
     origin, end = np.array([[axis[0], axis[-1]] for axis in axes]).T.copy()
-    return bin_linearly(np.ascontiguousarray(X), origin, (end - origin) / (shape - 1), shape).reshape(shape)
+    return bin_linearly(
+        np.ascontiguousarray(X), origin, (end - origin) / (shape - 1), shape
+    ).reshape(shape)
 
 
 class BinnedEstimate:
@@ -52,12 +54,16 @@ class BinnedEstimate:
         from scipy import fft
 
         shape = self.weights.shape
-        reach = np.minimum(np.ceil((_REACH + 1) * np.sqrt(np.diag(self.H)) / self.steps), np.subtract(shape, 1))
+        reach = np.minimum(
+            np.ceil((_REACH + 1) * np.sqrt(np.diag(self.H)) / self.steps), np.subtract(shape, 1)
+        )
         reach = reach.astype(int)
         padded = [fft.next_fast_len(int(size), real=True) for size in shape + reach]
         if self._spectrum is None:
             self._spectrum = fft.rfftn(self.weights, padded)
-        ranges = [np.arange(-far, far + 1) * step for far, step in zip(reach, self.steps, strict=True)]
+        ranges = [
+            np.arange(-far, far + 1) * step for far, step in zip(reach, self.steps, strict=True)
+        ]
         W, log_peak = whitener(self.H)
         u = np.stack(np.meshgrid(*ranges, indexing="ij"), axis=-1) @ W
         kernel = np.exp(log_peak - (u**2).sum(axis=-1) / 2)
@@ -67,4 +73,6 @@ class BinnedEstimate:
         elif along:
             kernel *= slopes[0] * slopes[1] - W[along[0]] @ W[along[1]]
         whole = fft.irfftn(self._spectrum * fft.rfftn(kernel, padded), padded)
-        return whole[tuple(slice(far, far + size) for far, size in zip(reach, shape, strict=True))].copy()
+        return whole[
+            tuple(slice(far, far + size) for far, size in zip(reach, shape, strict=True))
+        ].copy()

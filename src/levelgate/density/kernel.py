@@ -81,9 +81,9 @@ def log_density(
     events, points, _, log_peak = _whitened(X, points, bandwidth)
     n, d = events.shape
     widening = np.broadcast_to(widening, len(points))
-    tree = BoxTree(events)
+    tree = BoxTree(events, least_extent=widening.max(initial=1))
     queries = tree.rounded(points)
-    rates = np.clip(0.5 / (widening * min(tree.scale, 1e100)) ** 2, 1e-30, 1e7).astype(np.float32)
+    rates = np.clip(0.5 / (widening * tree.scale) ** 2, 0, 1e7).astype(np.float32)
     sums = log_sums(tree, queries, rates, 0.8 * tolerance)  # Rounding takes the other fifth.
     return sums + log_peak - d * np.log(widening) - np.log(n)
 

@@ -33,7 +33,9 @@ def times_radius(moments: np.ndarray, times: int) -> np.ndarray:
     """The moments of the power once it is multiplied by |ω|², so many times."""
     d = moments.ndim
     for _ in range(times):
-        shifted = ([slice(2, None) if i == axis else slice(-2) for i in range(d)] for axis in range(d))
+        shifted = (
+            [slice(2, None) if i == axis else slice(-2) for i in range(d)] for axis in range(d)
+        )
         moments = np.sum([moments[tuple(index)] for index in shifted], axis=0)
     return moments
 
@@ -48,7 +50,10 @@ def _normal_spectrum(S: np.ndarray, degree: int) -> np.ndarray:
     nodes, weights = np.polynomial.hermite.hermgauss(degree // 2 + 1)
     d, variances, axes = len(S), *np.linalg.eigh(S)
     if d > 2:  # Only sums that no rotation changes are needed, so use the density's own axes.
-        each = [weights @ (nodes[:, None] / np.sqrt(variance)) ** np.arange(degree + 1) for variance in variances]
+        each = [
+            weights @ (nodes[:, None] / np.sqrt(variance)) ** np.arange(degree + 1)
+            for variance in variances
+        ]
         moments = reduce(np.multiply.outer, each)
     else:
         omega = np.reshape(np.meshgrid(*[nodes] * d), (d, -1)).T / np.sqrt(variances) @ axes.T
@@ -79,7 +84,9 @@ def _summed_error_pilot(moments: np.ndarray, n: int, degree: int) -> float:
         # ks reads these from other places than the paper says. That widens the result by up to a
         # sixth, and is followed here so that it equals the Hpi that people know.
         smoothing = moments[5, 1] + moments[[4, 5, 6], [2, 1, 0]]
-    return _least_bias(own @ own, -own @ smoothing, smoothing @ smoothing, n, d + degree)
+    return _least_bias(
+        (own**2).sum(), -(own * smoothing).sum(), (smoothing**2).sum(), n, d + degree
+    )
 
 
 def _normal_scalar_pilot(S: np.ndarray, n: int, order: int, stages: int) -> float:

@@ -15,11 +15,17 @@ from levelgate.settings.methods import Gmm
 def on_cells(X: np.ndarray, grown: Grown, bandwidth: str | None = "normal") -> Boxes:
     """The discretised kernel estimate or, with no bandwidth rule, the partition's histogram."""
     lower, upper, counts = grown.cells()
-    values = cell_density(X, grown, bandwidth) if bandwidth else counts / (len(X) * (upper - lower).prod(axis=1))
+    values = (
+        cell_density(X, grown, bandwidth)
+        if bandwidth
+        else counts / (len(X) * (upper - lower).prod(axis=1))
+    )
     return Boxes(lower, upper, values, grown.tree.apply)
 
 
-def partition_estimate(X: np.ndarray, bandwidth: str | None = "normal", minobs: int = 10, **growth: Any) -> Boxes:
+def partition_estimate(
+    X: np.ndarray, bandwidth: str | None = "normal", minobs: int = 10, **growth: Any
+) -> Boxes:
     return on_cells(X, grow(X, minobs, **growth), bandwidth)
 
 
@@ -31,7 +37,9 @@ def regular_histogram(X: np.ndarray) -> Boxes:
     place = {tuple(corner): at for at, corner in enumerate(bins.tolist())}
 
     def locate(points: np.ndarray) -> np.ndarray:
-        return np.array([place.get(tuple(corner), 0) for corner in np.floor(points / width).tolist()])
+        return np.array(
+            [place.get(tuple(corner), 0) for corner in np.floor(points / width).tolist()]
+        )
 
     return Boxes(bins * width, (bins + 1) * width, counts / (n * width.prod()), locate)
 

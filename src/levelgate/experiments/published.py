@@ -47,8 +47,12 @@ def beside(published: pd.DataFrame, results: Results, likeness: Likeness) -> pd.
     for row in published.itertuples():
         figure = str(row.figure)
         obstacle = likeness.obstacle(figure) or ("" if row.id in ours else "that was not run")
-        comparison = f"no comparison is possible: {obstacle}" if obstacle else row.caveat or "like with like"
-        rows.append((figure, row.quantity, row.published, "" if obstacle else ours[row.id], comparison))
+        comparison = (
+            f"no comparison is possible: {obstacle}" if obstacle else row.caveat or "like with like"
+        )
+        rows.append(
+            (figure, row.quantity, row.published, "" if obstacle else ours[row.id], comparison)
+        )
     return pd.DataFrame(rows, columns=["figure", "quantity", "published", "ours", "comparison"])
 
 
@@ -60,7 +64,8 @@ def _on_mixture(results: Results) -> dict[str, str]:
     seconds = results.cpu_time[results.cpu_time.n == n].set_index("search").cpu_seconds
     return {
         "iterations": f"the same at {same:.1%} of cuts",
-        "beats_grid": f"at {(hundred.difference > 1e-6).mean():.0%} of cuts, by up to {hundred.ratio.max() - 1:.1%}",
+        "beats_grid": f"at {(hundred.difference > 1e-6).mean():.0%} of cuts, "
+        f"by up to {hundred.ratio.max() - 1:.1%}",
         "mise": f"{mise['nelder-mead'] / mise['naive and exact']:.2f} at n = {n:,}",
         "speed": f"{seconds['naive'] / seconds['nelder-mead']:.0f} times at n = {n:,}",
     }
@@ -68,11 +73,21 @@ def _on_mixture(results: Results) -> dict[str, str]:
 
 def _on_cohort(results: Results) -> dict[str, str]:
     ours = {}
-    for row in results.retention[(results.retention.k == 100) & (results.retention.tube == "1")].itertuples():
-        ours[f"kept_{row.cutoff:g}"] = f"{100 * row.share:.3g}% ({row.kept:,} of {row.events:,}, {row.files} files)"
+    for row in results.retention[
+        (results.retention.k == 100) & (results.retention.tube == "1")
+    ].itertuples():
+        ours[f"kept_{row.cutoff:g}"] = (
+            f"{100 * row.share:.3g}% ({row.kept:,} of {row.events:,}, {row.files} files)"
+        )
     sweep = results.sweep
-    by_k, by_cutoff = sweep[sweep.cutoff == 1].groupby("k").mean_f1.mean(), sweep.groupby("cutoff").mean_f1.mean()
-    ours["peak_k"] = f"{by_k.idxmax()}; mean F1 {by_k.loc[10:].min():.2f} to {by_k.loc[10:].max():.2f} from k = 10"
+    by_k, by_cutoff = (
+        sweep[sweep.cutoff == 1].groupby("k").mean_f1.mean(),
+        sweep.groupby("cutoff").mean_f1.mean(),
+    )
+    ours["peak_k"] = (
+        f"{by_k.idxmax()}; "
+        f"mean F1 {by_k.loc[10:].min():.2f} to {by_k.loc[10:].max():.2f} from k = 10"
+    )
     ours["cutoffs"] = "; ".join(f"{f1:.2f} at {cutoff:g}" for cutoff, f1 in by_cutoff.items())
     for method, own in results.scores.groupby("method"):
         medians = own.groupby("tube").f1.median()
@@ -84,5 +99,7 @@ def _on_cohort(results: Results) -> dict[str, str]:
         ours["flowcap"] = "; ".join(f"{row.method} {row.f1:.2f}" for row in challenge.itertuples())
     worst = results.subjects.dropna(subset="mean_score")
     worst = worst.assign(rate=worst.misclassified / worst.held_out).nlargest(3, "rate")
-    ours["outlier"] = "; ".join(f"{row.subject} ({row.rate:.0%} of splits)" for row in worst.itertuples())
+    ours["outlier"] = "; ".join(
+        f"{row.subject} ({row.rate:.0%} of splits)" for row in worst.itertuples()
+    )
     return ours

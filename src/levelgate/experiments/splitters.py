@@ -40,7 +40,9 @@ def along_one_run(X: np.ndarray, minobs: int, splitter: str, limits: Sequence[in
 
 
 def figure_1(n: int, seed: int) -> pd.DataFrame:
-    return along_one_run(draw(THESIS_MIXTURE, n, np.random.default_rng(seed)), 20, "naive", [5, 10, 50, 100])
+    return along_one_run(
+        draw(THESIS_MIXTURE, n, np.random.default_rng(seed)), 20, "naive", [5, 10, 50, 100]
+    )
 
 
 def figure_2(n: int, replications: int, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -52,9 +54,17 @@ def figure_2(n: int, replications: int, seed: int) -> tuple[pd.DataFrame, pd.Dat
             started = time.process_time()
             grown = grow(X, 10, splitter, itermax=100)
             seconds = time.process_time() - started
-            error = np.nan if splitter == "naive" else integrated_squared_error(on_cells(X, grown), THESIS_MIXTURE)
+            error = (
+                np.nan
+                if splitter == "naive"
+                else integrated_squared_error(on_cells(X, grown), THESIS_MIXTURE)
+            )
             rows.append({"n": n, "search": splitter, "error": error, "seconds": seconds})
     runs = pd.DataFrame(rows)
-    errors = runs.dropna().groupby(["n", "search"]).error.agg(mise="mean", standard_error="sem", replications="size")
+    errors = (
+        runs.dropna()
+        .groupby(["n", "search"])
+        .error.agg(mise="mean", standard_error="sem", replications="size")
+    )
     times = runs.groupby(["n", "search"]).seconds.agg(cpu_seconds="median", runs="size")
     return errors.reset_index().replace({"exact": "naive and exact"}), times.reset_index()

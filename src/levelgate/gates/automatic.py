@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress, product
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,9 +14,11 @@ from levelgate.gates.picking import parse_rule, pick_by_rule
 from levelgate.gates.shapes import Polygon, Voxels, gate_of
 from levelgate.io.channels import Channel
 from levelgate.levelset.ties import untied
+from levelgate.levelset.tree import summits
 from levelgate.significance.features import feature_significance
 from levelgate.significance.grid import LEAST_EVENTS, look_up
 
+_SHOULDER = 0.003  # A region with no peak gets a gate only if its core has this share of events.
 _COVERED = 0.99  # Of a normal population that has no neighbour.
 
 
@@ -25,29 +28,43 @@ class AutomaticGates:
     Regions count from 0 here. Piles at a detector's limit are spread out first.
     """
 
-    def __init__(self, X: np.ndarray, bandwidth: ArrayLike | None = None, alpha: float = 0.05) -> None:
+    def __init__(
+        self, X: np.ndarray, bandwidth: ArrayLike | None = None, alpha: float = 0.05
+    ) -> None:
         self.X = X
         self.smoothed = untied(X, np.random.default_rng(0))
         self.found = feature_significance(self.smoothed, bandwidth, alpha=alpha)
-        self.n = len(self.found.regions)
+        found = self.found
+        is_peak = found.density == ndimage.maximum_filter(found.density, 3)
+        is_peak &= found.effective_events >= LEAST_EVENTS
+        peaked = set(found.region_map[is_peak].tolist())
+        is_kept = [
+            number in peaked or len(region.events) >= _SHOULDER * len(X)
+            for number, region in enumerate(found.regions, 1)
+        ]
+        self.regions = list(compress(found.regions, is_kept))
+        self.core_map = np.append(0, np.cumsum(is_kept, dtype=int) * is_kept).astype(int)[
+            found.region_map
+        ]
+        self.n = len(self.regions)
 
     @cached_property
     def extent_map(self) -> np.ndarray:
-        """Like the map of regions, once each has flooded down to its valleys."""
-        from skimage.segmentation import watershed
-
-        found = self.found
-        density, seeds = found.density, found.region_map.copy()
-        # A peak that is not significant still keeps its own slopes.
-        is_peak = (density == ndimage.maximum_filter(density, 3)) & (found.effective_events >= LEAST_EVENTS)
-        seeds[is_peak & (seeds == 0)] = self.n + 1
-        heights = np.array([np.inf, *(region.height for region in found.regions), np.inf])
+        """Like `core_map`, with every grid point whose steepest ascent leads into the core."""
+        density, axes = self.found.density, self.found.axes
+        heights = np.array([np.inf, *(region.height for region in self.regions)])
         floors = heights * np.exp(-chdtri(density.ndim, 1 - _COVERED) / 2)
-        flooded = watershed(-density, seeds, mask=(density >= floors.min()) | (seeds > 0))
-        return np.where((density >= floors[flooded]) | (found.region_map > 0), flooded, 0)
+        steps = np.array([axis[1] - axis[0] for axis in axes]) / np.sqrt(
+            np.diag(self.found.bandwidth)
+        )
+        climbing = (density >= floors.min()) & (self.core_map == 0)
+        basin = self.core_map.ravel()[summits(_steepest_ascent(density, climbing, steps))].reshape(
+            density.shape
+        )
+        return np.where(climbing & (density >= floors[basin]), basin, self.core_map)
 
     def core(self, region: int) -> Polygon | Voxels:
-        return gate_of(self.found.region_map == region + 1, self.found.axes)
+        return gate_of(self.core_map == region + 1, self.found.axes)
 
     def extent(self, region: int) -> Polygon | Voxels:
         return gate_of(self.extent_map == region + 1, self.found.axes)
@@ -59,8 +76,10 @@ class AutomaticGates:
     def by_rule(self, rule: str, channels: Sequence[Channel]) -> int:
         wanted = parse_rule(rule, channels)
         self._require_regions()
-        counts = np.bincount(look_up(self.extent_map, self.found.axes, self.X), minlength=self.n + 1)
-        peaks = np.array([region.peak for region in self.found.regions])
+        counts = np.bincount(
+            look_up(self.extent_map, self.found.axes, self.X), minlength=self.n + 1
+        )
+        peaks = np.array([region.peak for region in self.regions])
         return pick_by_rule(peaks, counts[1:] / len(self.X), wanted)
 
     def by_point(self, point: Sequence[float]) -> int:
@@ -68,8 +87,22 @@ class AutomaticGates:
         self._require_regions()
         if number := look_up(self.extent_map, self.found.axes, np.array([point]))[0]:
             return int(number) - 1
-        offsets = np.array([region.peak for region in self.found.regions]) - point
+        offsets = np.array([region.peak for region in self.regions]) - point
         return int(((offsets**2) / np.diag(self.found.bandwidth)).sum(axis=1).argmin())
+
+
+def _steepest_ascent(density: np.ndarray, where: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Each point's steepest higher neighbour, as a flat index. -1 at a top, or outside `where`."""
+    padded, at = np.pad(density, 1), np.flatnonzero(np.pad(where, 1))
+    wide, narrow = (np.cumprod((1, *shape[:0:-1]))[::-1] for shape in (padded.shape, density.shape))
+    own, steepest, moves = padded.flat[at], np.zeros(len(at)), np.zeros(len(at), int)
+    for offset in filter(any, product((-1, 0, 1), repeat=density.ndim)):
+        slope = (padded.ravel()[at + wide @ offset] - own) / np.linalg.norm(steps * offset)
+        moves[slope > steepest] = narrow @ offset
+        np.maximum(steepest, slope, out=steepest)
+    uphill = np.full(density.size, -1)
+    uphill[where.ravel()] = np.where(moves, np.flatnonzero(where) + moves, -1)
+    return uphill
 
 
 def picked_gate(X: np.ndarray, channels: Sequence[Channel], rule: str) -> Polygon | Voxels:

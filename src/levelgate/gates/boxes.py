@@ -12,7 +12,9 @@ def boxes_for(X: np.ndarray, labels: np.ndarray, seed: int) -> dict[int, Shape]:
     from sklearn.tree import DecisionTreeClassifier
 
     leaves = _BOXES_EACH * len(np.unique(labels))
-    fitted = DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=leaves, random_state=seed).fit(X, labels)
+    fitted = DecisionTreeClassifier(
+        criterion="entropy", max_leaf_nodes=leaves, random_state=seed
+    ).fit(X, labels)
     tree = fitted.tree_
     boxes = np.tile(np.array([[-np.inf], [np.inf]]), (tree.node_count, 1, X.shape[1]))
     boxes[0, 0, 0] = -1e30  # A gate needs at least one bound.
@@ -21,7 +23,10 @@ def boxes_for(X: np.ndarray, labels: np.ndarray, seed: int) -> dict[int, Shape]:
             boxes[child] = boxes[node]
             boxes[child, side, tree.feature[node]] = tree.threshold[node]
     winners = np.where(tree.children_left < 0, fitted.classes_[tree.value[:, 0].argmax(axis=1)], -1)
-    return {int(label): Shape(boxes=boxes[winners == label]) for label in np.unique(winners[winners >= 0])}
+    return {
+        int(label): Shape(boxes=boxes[winners == label])
+        for label in np.unique(winners[winners >= 0])
+    }
 
 
 def in_boxes(shape: Shape, X: np.ndarray) -> np.ndarray:

@@ -8,7 +8,17 @@ import numpy as np
 from levelgate.errors import InputError
 from levelgate.io.channels import Channel, find_channel
 
-_WORDS = {"high": 1, "hi": 1, "bright": 1, "+": 1, "low": 0, "lo": 0, "-": 0, "mid": 0.5, "dim": 0.5}
+_WORDS = {
+    "high": 1,
+    "hi": 1,
+    "bright": 1,
+    "+": 1,
+    "low": 0,
+    "lo": 0,
+    "-": 0,
+    "mid": 0.5,
+    "dim": 0.5,
+}
 _SMALLEST = 0.005  # A rule passes over regions with a smaller share of the events.
 
 
@@ -30,6 +40,6 @@ def parse_rule(rule: str, channels: Sequence[Channel]) -> dict[int, float]:
 def pick_by_rule(peaks: np.ndarray, shares: np.ndarray, wanted: dict[int, float]) -> int:
     """The region whose peak is nearest to the wanted corner of the box round all the peaks."""
     eligible = np.flatnonzero(shares >= min(_SMALLEST, shares.max()))
-    places = peaks[np.ix_(eligible, list(wanted))]
+    places = peaks[eligible][:, [*wanted]]
     places = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-300)
     return int(eligible[((places - list(wanted.values())) ** 2).sum(axis=1).argmin()])

@@ -1,7 +1,9 @@
 """A set of grid points as a gate that Gating-ML can express exactly."""
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -18,7 +20,9 @@ class Polygon:
 
         inside = ((self.vertices.min(axis=0) <= X) & (self.vertices.max(axis=0) >= X)).all(axis=1)
         if inside.any():
-            inside[inside] = points_in_polygon(self.vertices, np.ascontiguousarray(X[inside], float))
+            inside[inside] = points_in_polygon(
+                self.vertices, np.ascontiguousarray(X[inside], float)
+            )
         return inside
 
     def shape(self) -> Shape:
@@ -36,17 +40,37 @@ class Voxels:
         return look_up(self.mask, self.axes, X)
 
     def shape(self) -> Shape:
-        lower = np.argwhere(self.mask)
-        upper = lower + 1
-        for axis in range(self.mask.ndim):  # Join boxes that continue each other along this axis.
-            others = np.delete(np.hstack([lower, upper]), [axis, axis + self.mask.ndim], axis=1)
-            order = np.lexsort([lower[:, axis], *others.T])
-            lower, upper, others = lower[order], upper[order], others[order]
-            breaks = (others[1:] != others[:-1]).any(axis=1) | (lower[1:, axis] != upper[:-1, axis])
-            lower, upper = lower[np.append(True, breaks)], upper[np.append(breaks, True)]
-        bounds = edges(self.axes)
-        corners = [[bounds[axis][at] for axis, at in enumerate(side.T)] for side in (lower, upper)]
-        return Shape(boxes=np.transpose(corners, (2, 0, 1)))
+        """Few large boxes, which may overlap: programs slow down on thousands of gates."""
+        inside, bounds = np.pad(self.mask, 1), edges(self.axes)
+        covered, boxes = ~inside, []
+        for seed in np.argwhere(inside).tolist():
+            if not covered[tuple(seed)]:
+                box = _grown(inside, seed)
+                covered[box] = True
+                boxes.append(
+                    [
+                        (at[part.start - 1], at[part.stop - 1])
+                        for at, part in zip(bounds, box, strict=True)
+                    ]
+                )
+        return Shape(boxes=np.transpose(boxes, (0, 2, 1)))
+
+
+def _grown(inside: np.ndarray, seed: list[int]) -> tuple[slice, ...]:
+    """A box round the seed, pushed out one side after another for as long as it stays inside."""
+    box = [slice(at, at + 1) for at in seed]
+    sides = deque(product(range(inside.ndim), (True, False)))
+    while sides:
+        axis, upwards = sides.popleft()
+        part = box[axis]
+        face = box.copy()
+        face[axis] = (
+            slice(part.stop, part.stop + 1) if upwards else slice(part.start - 1, part.start)
+        )
+        if inside[tuple(face)].all():
+            box[axis] = slice(part.start - (not upwards), part.stop + upwards)
+            sides.append((axis, upwards))
+    return tuple(box)
 
 
 def gate_of(mask: np.ndarray, axes: Sequence[np.ndarray]) -> Polygon | Voxels:

@@ -38,11 +38,18 @@ class Channel:
     @property
     def label(self) -> str:
         """The marker, if it says more than the name does."""
-        return self.marker if self.marker and detector_of(self.marker) != self.detector else self.name
+        return (
+            self.marker if self.marker and detector_of(self.marker) != self.detector else self.name
+        )
 
     @property
     def is_scatter(self) -> bool:
         return bool(_SCATTER.match(self.name))
+
+    @property
+    def is_linear_scatter(self) -> bool:
+        """Scatter, unless the instrument itself showed it on a log scale, as in `SS Log`."""
+        return self.is_scatter and "log" not in _suffix(self.name) + _suffix(self.marker)
 
     @property
     def is_metal(self) -> bool:
@@ -88,7 +95,8 @@ def default_channels(channels: Sequence[Channel]) -> list[Channel]:
     usable = [
         channel
         for channel in channels
-        if channel.measurement != "width" and not _BOOKKEEPING.fullmatch(_REPEAT.sub("", channel.name))
+        if channel.measurement != "width"
+        and not _BOOKKEEPING.fullmatch(_REPEAT.sub("", channel.name))
     ]
     if metals := [channel for channel in usable if channel.is_metal]:
         # A mass cytometer also records empty masses, whose marker is at most the isotope.

@@ -33,9 +33,8 @@ class _Layout:
 def table_header(source: Source) -> Header:
     layout = _layout(source, read_text_table(source, _HEAD_BYTES))
     # FlowJo heads a column "channel :: marker".
-    channels = [
-        Channel(*(part.strip() for part in layout.names[at].split("::", 1))) for at in layout.numeric
-    ]
+    headings = (layout.names[at].partition("::") for at in layout.numeric)
+    channels = [Channel(name.strip(), marker.strip()) for name, _, marker in headings]
     compensated = any(channel.is_compensated for channel in channels)
     if [channel.name for channel in channels] == _AML_CSV and _is_display_scale(layout):
         # The AML release's CSV form is compensated, and transformed but for forward scatter.
@@ -149,7 +148,7 @@ def _values(source: Source, layout: _Layout) -> np.ndarray:
             if len(bad := text[cells.isna() & (text != "")]):
                 raise InputError(
                     f"{source}: line {layout.first_line + bad.index[0]} has '{bad.iloc[0][:40]}' "
-                    f"under '{layout.names[at]}', where a plain number belongs. Correct or remove it."
+                    f"under '{layout.names[at]}', where a plain number belongs. Correct it."
                 )
         out[:] = cells.reindex(frame.index)
     return values

@@ -105,7 +105,7 @@ class DataSet:
         implied = max((end - start + 1 for start, end in spans), default=0) // width
         count = self.whole("$TOT", max(implied, 0))
         needed = count * width
-        if count == 0:
+        if count == 0 and implied <= 0:
             return self.base, 0
         # Many writers give the end one byte late, and a few leave it out.
         starts = {start for start, end in spans if end - start + 1 - needed in (0, 1) or not end}

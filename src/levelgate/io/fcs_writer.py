@@ -46,7 +46,9 @@ def write_fcs(
 
     def text(begin: int, end: int) -> bytes:
         pairs = keywords | {"$BEGINDATA": f"{begin:012}", "$ENDDATA": f"{end:012}"}
-        escaped = (f"{k}|{v.strip('|').replace('|', '||')}|" for k, v in pairs.items() if v.strip("|"))
+        escaped = (
+            f"{k}|{v.strip('|').replace('|', '||')}|" for k, v in pairs.items() if v.strip("|")
+        )
         return ("|" + "".join(escaped)).encode()
 
     begin = 58 + len(text(0, 0))
@@ -59,7 +61,9 @@ def write_fcs(
         file.write(b"00000000")  # The standard's way to say that there is no checksum.
 
 
-def write_labelled(path: Path, sample: Sample, labels: dict[str, np.ndarray], spillover: pd.DataFrame | None) -> None:
+def write_labelled(
+    path: Path, sample: Sample, labels: dict[str, np.ndarray], spillover: pd.DataFrame | None
+) -> None:
     """The sample's events in their order, with more channels, and none of its other keywords."""
     added = [Channel(name) for name in labels]
     kept = [at for at, name in enumerate(sample.header.names) if name not in labels]

@@ -29,7 +29,9 @@ def _add(parent: xml.Element, tag: str, **attributes: object) -> xml.Element:
     """Attributes take the prefix of the tag, and hyphens for underscores."""
     prefix = tag.split(":")[0]
     values = {f"{prefix}:{key.replace('_', '-')}": str(value) for key, value in attributes.items()}
-    return xml.SubElement(parent, tag, {key: re.sub(r"[\0-\x1f]", " ", text) for key, text in values.items()})
+    return xml.SubElement(
+        parent, tag, {key: re.sub(r"[\0-\x1f]", " ", text) for key, text in values.items()}
+    )
 
 
 def write_gatingml(
@@ -40,7 +42,9 @@ def write_gatingml(
     spillover: pd.DataFrame | None,
 ) -> None:
     """Write gates, named by plain words, on compensated and then transformed channels."""
-    root = xml.Element("gating:Gating-ML", {f"xmlns:{k}": f"{_STANDARD}/{v}" for k, v in _NAMESPACES.items()})
+    root = xml.Element(
+        "gating:Gating-ML", {f"xmlns:{k}": f"{_STANDARD}/{v}" for k, v in _NAMESPACES.items()}
+    )
     if spillover is not None:
         _add_matrix(root, spillover)
     dimensions = []
@@ -57,7 +61,11 @@ def write_gatingml(
             ends = [] if box is None else zip(["min", "max"], box[:, axis].tolist(), strict=True)
             bounds = {end: value for end, value in ends if math.isfinite(value)}
             if box is None or bounds:
-                _add(_add(gate, "gating:dimension", **references, **bounds), "data-type:fcs-dimension", name=name)
+                _add(
+                    _add(gate, "gating:dimension", **references, **bounds),
+                    "data-type:fcs-dimension",
+                    name=name,
+                )
 
     for name, shape in gates.items():
         if shape.polygon is not None:
@@ -94,8 +102,14 @@ def _add_matrix(root: xml.Element, spillover: pd.DataFrame) -> None:
 def _add_transform(parent: xml.Element, transform: Transform) -> None:
     given = transform.parameters
     if transform.kind == "logicle":
-        _add(parent, "transforms:logicle", T=given["top"], W=given["width"], M=given["decades"], A=0)
+        _add(
+            parent, "transforms:logicle", T=given["top"], W=given["width"], M=given["decades"], A=0
+        )
     elif transform.kind == "arcsinh":  # With these, fasinh is exactly arcsinh(x / cofactor).
-        _add(parent, "transforms:fasinh", T=given["cofactor"] * math.sinh(1), M=1 / math.log(10), A=0)
+        _add(
+            parent, "transforms:fasinh", T=given["cofactor"] * math.sinh(1), M=1 / math.log(10), A=0
+        )
     else:
-        raise InputError(f"Gating-ML has no equal of the {transform.kind} transform. Use logicle or arcsinh.")
+        raise InputError(
+            f"Gating-ML has no equal of the {transform.kind} transform. Use logicle or arcsinh."
+        )

@@ -14,9 +14,13 @@ def replacing(paths: Sequence[Path], inputs: Sequence[Path]) -> Iterator[list[Pa
     read = {path.resolve() for path in inputs}
     for path in paths:
         if path.resolve() in read:
-            raise InputError(f"{path}: is an input, and would be overwritten. Choose another output.")
+            raise InputError(
+                f"{path}: is an input, and would be overwritten. Choose another output."
+            )
         if path.exists() and not path.is_file():
-            raise InputError(f"{path}: is not a plain file, so it cannot be replaced. Choose another output.")
+            raise InputError(
+                f"{path}: is not a plain file, so it cannot be replaced. Choose another output."
+            )
     paths[0].parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".draft", dir=paths[0].parent) as folder:
         drafts = [Path(folder, path.name) for path in paths]

@@ -51,7 +51,9 @@ def is_sheet(source: Source) -> bool:
     """Whether a table's first rows name a file or subject column, and a condition column."""
     rows = read_text_table(source, 1 << 16).rows(source, 20)
     keys = {_key(cell) for _, cells in rows for cell in cells}
-    return bool(keys & {*_HEADERS["file"], *_HEADERS["subject"]} and keys & set(_HEADERS["condition"]))
+    return bool(
+        keys & {*_HEADERS["file"], *_HEADERS["subject"]} and keys & set(_HEADERS["condition"])
+    )
 
 
 def _key(header: str) -> str:
@@ -117,7 +119,8 @@ def _header(
     sheet: Source, rows: list[list[str]], required: tuple[str, ...]
 ) -> tuple[int, dict[str, int]]:
     """The first row that names the required columns, and where each known column is."""
-    lacking, nearest = required, []
+    lacking = required
+    nearest: list[str] = []
     for start, cells in enumerate(rows):
         keys = [_key(cell) for cell in cells]
         chosen = {
@@ -137,7 +140,9 @@ def _header(
     )
 
 
-def _unify_conditions(sheet: Source, records: dict[int, dict[str, str]], problems: Problems) -> None:
+def _unify_conditions(
+    sheet: Source, records: dict[int, dict[str, str]], problems: Problems
+) -> None:
     """Spell each condition one way, and give it to every row of its subject and visit."""
     spellings: dict[str, str] = dict.fromkeys(_UNLABELLED, "")
     stated: dict[tuple[str, str], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))

@@ -49,4 +49,6 @@ class Store:
 
     def scores(self, file: str) -> np.ndarray:
         batch, first = self._places[file]
-        return np.fromfile(self._scores[batch], "<f4", self.notes[file]["shape"][0], offset=4 * first)
+        return np.fromfile(
+            self._scores[batch], "<f4", self.notes[file]["shape"][0], offset=4 * first
+        )

@@ -65,7 +65,10 @@ def _workbook_as_text(source: Source, raw: bytes) -> str:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-        sheets = (book.get_sheet_by_name(name).to_python(False) for name in book.sheet_names)
+        sheets = (
+            book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
+            for name in book.sheet_names
+        )
         rows = next(filter(None, sheets), [])
     except CalamineError as error:
         raise InputError(f"{source}: is not a workbook ({error}). Save it again.") from None

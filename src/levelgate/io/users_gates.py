@@ -48,7 +48,9 @@ class UsersGate:
         own = Path(source.member or source.path).name
         if not (entry := self.strategies.get(own) or self.strategies.get("")):
             raise InputError(f"{self.path}: has no gates for {own}. Add it to the workspace.")
-        gates = {"/".join((*above[1:], name)): (name, above) for name, above in entry[1].get_gate_ids()}
+        gates = {
+            "/".join((*above[1:], name)): (name, above) for name, above in entry[1].get_gate_ids()
+        }
         found = [path for path in gates if not self.name or f"/{path}".endswith(f"/{self.name}")]
         if len(found) != 1:
             raise InputError(f"{self.path}: set the gate's `name` to one of: {listing(gates)}.")

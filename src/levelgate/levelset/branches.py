@@ -32,12 +32,16 @@ def find_branches(X: np.ndarray, k: int, links: int, rise: float, least: int = 1
     level = -X.shape[1] / 2 * np.log(np.maximum(index.graph(k)[1], 1e-300))
     rank = np.argsort(np.argsort(level, kind="stable")).astype(np.int32)
     by_rank = np.argsort(rank)
-    tops, basin = np.unique(summits(by_rank[np.maximum(rank[graph].max(axis=1), rank)]), return_inverse=True)
+    tops, basin = np.unique(
+        summits(by_rank[np.maximum(rank[graph].max(axis=1), rank)]), return_inverse=True
+    )
 
     # The highest pass between each pair of basins, from the top down.
     event, lane = np.nonzero(basin[graph] != basin[:, None])
     other = graph[event, lane]
-    pairs = np.minimum(basin[event], basin[other]) * len(tops) + np.maximum(basin[event], basin[other])
+    pairs = np.minimum(basin[event], basin[other]) * len(tops) + np.maximum(
+        basin[event], basin[other]
+    )
     passes = np.sort(pairs * len(X) + np.minimum(rank[event], rank[other]))
     pairs, heights = np.divmod(passes[np.diff(passes // len(X), append=-1) != 0], len(X))
     downwards = np.argsort(-heights, kind="stable")
@@ -50,9 +54,7 @@ def find_branches(X: np.ndarray, k: int, links: int, rise: float, least: int = 1
     roots, branch = np.unique(summits(np.where(rises < rise, joins, -1)), return_inverse=True)
     saddles = np.full((len(roots), len(roots)), -np.inf)
     np.maximum.at(saddles, (branch[left], branch[right]), heights)
-    return Branches(
-        X[index.order], branch[basin], level, np.maximum(saddles, saddles.T)
-    )
+    return Branches(X[index.order], branch[basin], level, np.maximum(saddles, saddles.T))
 
 
 def _sweep(
@@ -63,7 +65,11 @@ def _sweep(
     Returns for each basin the one across the pass at which its branch met a higher one, and how
     far it rose above that pass.
     """
-    link, joins, rises = list(range(len(peaks))), np.full(len(peaks), -1), np.full(len(peaks), np.inf)
+    link, joins, rises = (
+        list(range(len(peaks))),
+        np.full(len(peaks), -1),
+        np.full(len(peaks), np.inf),
+    )
 
     def root(basin: int) -> int:
         while link[basin] != basin:

@@ -65,7 +65,7 @@ class LevelSetClustering(ClusterMixin, BaseEstimator):
         return self._populations[self._branches(as_matrix(X, columns=self.n_features_in_))]
 
     def cut(self, significance: float | None = None, n_clusters: int | None = None) -> np.ndarray:
-        """The fitted events' labels at another place in the tree. Cuts nest; nothing is refitted."""
+        """The fitted events' labels at another place in the tree. Cuts nest, and cost no fit."""
         check_is_fitted(self)
         significance = self.significance if significance is None else significance
         n_clusters = None if n_clusters is None else as_count(n_clusters, "n_clusters")

@@ -75,7 +75,7 @@ def fit_hierarchy(
     seed: int | None,
     most_events: int = MAX_EVENTS,
     least_branches: int = 1,
-    design: Design = Design(),  # noqa: B008 (frozen)
+    design: Design = Design(),
 ) -> Hierarchy:
     """Fit twice: a pilot's populations show each channel's noise, which is then its unit."""
     rng = np.random.default_rng(seed)

@@ -29,7 +29,9 @@ class LevelSetTree:
         cells = np.arange(len(self.parent))
         columns = {"cell": cells, "parent": self.parent, "level": self.level, "volume": self.volume}
         columns |= {"is_mode": np.isin(cells, self.modes), "climbs_to": self.modes[self.labels]}
-        return columns | {f"centre {name}": values for name, values in zip(names, self.centre.T, strict=True)}
+        return columns | {
+            f"centre {name}": values for name, values in zip(names, self.centre.T, strict=True)
+        }
 
 
 def level_set_tree(lower: ArrayLike, upper: ArrayLike, values: ArrayLike) -> LevelSetTree:

@@ -1,4 +1,4 @@
-"""Testing the valley between two groups of events, and merging groups from the weakest valley up."""
+"""Testing the valley between two groups of events, and merging from the weakest valley up."""
 
 from dataclasses import dataclass
 
@@ -94,7 +94,9 @@ def merge_order(branches: Branches, k: int, depth: float) -> tuple[np.ndarray, n
 
     order = np.argsort(branches.labels, kind="stable")
     groups = [
-        _Group(part := branches.events[rows], branches.levels[rows], part.sum(axis=0), part.T @ part)
+        _Group(
+            part := branches.events[rows], branches.levels[rows], part.sum(axis=0), part.T @ part
+        )
         for rows in np.split(order, np.cumsum(np.bincount(branches.labels))[:-1])
     ]
     saddles = branches.saddles.copy()

@@ -17,6 +17,9 @@ from levelgate.neighbours._tree cimport (
 
 cdef float EVERYTHING = 1e30  # A squared distance past every point, short of the unused lanes.
 
+cdef int32_t SET_BITS[256][8]  # Where the ones of each byte are.
+SET_BITS = [([bit for bit in range(8) if byte >> bit & 1] + [0] * 8)[:8] for byte in range(256)]
+
 
 cdef struct Search:
     Walk* walk
@@ -66,7 +69,7 @@ cdef inline void record(Search* s, float limit, int count) noexcept nogil:
 
 
 cdef inline float between(const Search* s, float wanted) noexcept nogil:
-    """The squared distance that should hold `wanted` points, if their number grows as its square."""
+    """The squared distance that should hold `wanted` points, if they grow as its square."""
     cdef float fewer = sqrtf(s.n_low), low = max(s.low, 0)
     cdef float share = (sqrtf(wanted) - fewer) / (sqrtf(s.n_high) - fewer)
     return low + (s.high - low) * min(max(share, <float>0.05), <float>0.95)
@@ -76,7 +79,7 @@ cdef inline void bracket(Search* s) noexcept nogil:
     """Walk the tree until `high` holds k points, and not many more."""
     cdef Walk* walk = s.walk
     cdef float limit = s.guess, wanted = 1.15 * s.k + 2
-    cdef int count, rounds = 0
+    cdef int count, _attempt, rounds = 0
     s.low, s.n_low, s.n_high = -1, 0, 0
     while not s.n_high:
         widen(walk, margin(s, limit, 1))
@@ -85,7 +88,7 @@ cdef inline void bracket(Search* s) noexcept nogil:
         rounds += 1
         limit *= min(sqrtf(wanted / (count + <float>1)), 2) if rounds < 8 else 4
         limit = min(max(limit, s.low * <float>1.03), EVERYTHING)
-    for rounds in range(8):
+    for _attempt in range(8):
         if s.n_high <= 1.5 * s.k + 12:
             break
         limit = between(s, wanted)
@@ -101,22 +104,24 @@ cdef inline int collect(Search* s, float limit) noexcept nogil:
     cdef float* rough = s.rough
     cdef const int32_t* leaf = walk.leaf
     cdef const float* distance = walk.distance
-    cdef int at, lane, slot, n = 0, filled = 0
-    cdef uint32_t mask, spent
+    cdef int32_t* eight
+    cdef int at, lane, byte, n = 0, filled = 0
+    cdef uint32_t mask, slot
     for at in range(walk.n_seen):
         mask = lanes_within(distance + <Py_ssize_t>at * LANES, limit)
         masks[filled], slots[filled] = mask, at
         filled += mask != 0
-        n += count_bits(mask)
-    filled, mask = 0, masks[0]
+    for at in range(filled):
+        for byte in range(LANES // 8):
+            mask = (masks[at] >> 8 * byte) & 255
+            slot = slots[at] * LANES + 8 * byte
+            eight = found + n
+            for lane in range(8):
+                eight[lane] = SET_BITS[mask][lane] + slot
+            n += count_bits(mask)
     for at in range(n):
-        lane, slot = lowest_bit(mask), slots[filled]
-        found[at] = leaf[slot] * LANES + lane
-        rough[at] = distance[<Py_ssize_t>slot * LANES + lane]
-        mask &= mask - 1
-        spent = mask == 0
-        mask |= masks[filled + 1] & (0U - spent)
-        filled += spent
+        slot = found[at]
+        rough[at], found[at] = distance[slot], leaf[slot // LANES] * LANES + slot % LANES
     for at in range(LANES):
         rough[n + at] = 2 * EVERYTHING
     return n
@@ -126,7 +131,7 @@ cdef dispatched nearest(
     Search* s, const float* rounded, const double* query, int32_t* out, double* radius
 ) noexcept nogil:
     """Write one query's neighbours and squared radius, and return how many neighbours there are."""
-    cdef int at, n, sure = 0, doubtful = 0, d = s.walk.d
+    cdef int at, _attempt, n, sure = 0, doubtful = 0, d = s.walk.d
     cdef double length = 0
     cdef float limit, inner, outer
     cdef const float* rough = s.rough
@@ -137,7 +142,7 @@ cdef dispatched nearest(
     begin(s.walk, rounded)
     bracket(s)
     n = collect(s, margin(s, s.high, 1))
-    for at in range(10):
+    for _attempt in range(10):
         if s.n_high - s.n_low <= 4:
             break
         limit = between(s, s.k + (1 if s.n_high - s.k > s.k - s.n_low else -2 if s.k > 2 else 0))

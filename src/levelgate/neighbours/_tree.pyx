@@ -10,6 +10,14 @@ from levelgate._simd cimport LANES
 WIDTH = LANES
 
 
+def aligned(shape, dtype):
+    """An empty array that starts on a cache line, so that no vector straddles two."""
+    size = np.prod(shape, dtype=np.int64) * np.dtype(dtype).itemsize
+    memory = np.empty(size + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    return memory[start:start + size].view(dtype).reshape(shape)
+
+
 cdef class Walker:
     """The memory for one thread's walks over a BoxTree."""
 
@@ -18,10 +26,10 @@ cdef class Walker:
         cdef const float[:, :, :, ::1] boxes = tree.boxes
         cdef const int32_t[::1] first_child = tree.first_child
         cdef int32_t[::1] node = np.empty(len(boxes), np.int32)
-        cdef float[::1] gap = np.empty(len(boxes) * LANES, np.float32)
+        cdef float[::1] gap = aligned(len(boxes) * LANES, np.float32)
         cdef uint32_t[::1] entered = np.empty(len(boxes), np.uint32)
         cdef int32_t[::1] leaf = np.empty(len(leaves), np.int32)
-        cdef float[::1] distance = np.empty(len(leaves) * LANES, np.float32)
+        cdef float[::1] distance = aligned(len(leaves) * LANES, np.float32)
         self.memory = (tree, node, gap, entered, leaf, distance)
         self.walk = Walk(
             d=leaves.shape[1], root=len(boxes) - 1, bottom=(len(leaves) + LANES - 1) // LANES,

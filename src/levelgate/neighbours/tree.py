@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from levelgate.neighbours._tree import WIDTH, first_copies, tree_order
+from levelgate.neighbours._tree import WIDTH, aligned, first_copies, tree_order
 
 _UNUSED = 1e16  # Where empty lanes lie: beyond every query, yet finite when squared.
 _FARTHEST_QUERY = 2.0**43
@@ -14,7 +14,9 @@ def in_lanes(rows: np.ndarray, padding: float | None = None) -> np.ndarray:
     if padding is not None:
         spare[:] = padding
     grouped = np.concatenate([rows, spare]).reshape(-1, WIDTH, rows.shape[1])
-    return np.ascontiguousarray(grouped.transpose(0, 2, 1))
+    out = aligned((len(grouped), rows.shape[1], WIDTH), rows.dtype)
+    out[:] = grouped.transpose(0, 2, 1)
+    return out
 
 
 def distinct_rows(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -42,7 +44,8 @@ def nest(
         below, made = made, made + len(firsts)
         lower, upper = np.minimum.reduceat(lower, firsts), np.maximum.reduceat(upper, firsts)
         sizes = np.add.reduceat(sizes, firsts)
-    return np.concatenate(boxes), np.concatenate(children).astype(np.int32), np.concatenate(counts)
+    whole = np.concatenate(boxes, out=aligned((made, *boxes[0].shape[1:]), lower.dtype))
+    return whole, np.concatenate(children).astype(np.int32), np.concatenate(counts)
 
 
 class BoxTree:
@@ -52,10 +55,12 @@ class BoxTree:
     Position `i` of the tree holds row `order[i]`.
     """
 
-    def __init__(self, X: np.ndarray) -> None:
+    def __init__(self, X: np.ndarray, least_extent: float = 0) -> None:
         self.centre = np.median(X[:: max(len(X) // 256, 1)], axis=0)
-        extent = max(X.max() - self.centre.min(), self.centre.max() - X.min(), 1e-280)
-        self.scale = 2.0 ** (20 - np.frexp(extent)[1])
+        extent = max(
+            np.abs(X - self.centre).max(), 1e-100 * np.abs(self.centre).max(), least_extent
+        )
+        self.scale = 2.0 ** min(20 - int(np.frexp(extent)[1]), 900)
         rounded = self.rounded(X)
         self.order = tree_order(rounded)
         rounded = rounded[self.order]

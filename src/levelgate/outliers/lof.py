@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from levelgate.arrays import as_count, as_matrix, in_threads
 from levelgate.errors import InputError
-from levelgate.neighbours.search import NeighbourIndex, Neighbourhoods
+from levelgate.neighbours.search import Neighbourhoods, NeighbourIndex
 from levelgate.neighbours.tree import distinct_rows
-from levelgate.outliers import _lof
+from levelgate.outliers._lof import density_ratio, narrow, reachability_density
 
 _STORED_NEIGHBOURS = 250_000_000  # 1 GB. The neighbourhoods past that are searched in each pass.
 
@@ -49,11 +49,12 @@ class _Scorer:
         self.stored: dict[int, tuple[int, Neighbourhoods]] = {}
 
     def neighbourhoods(self, block: slice, k: int) -> Neighbourhoods:
-        stored_k, near = self.stored.get(block.start) or (0, self.index.around(block, k + 1))
+        stored_k, near = self.stored.get(block.start) or (
+            0,
+            self.index.around(block, self.widest + 1),
+        )
         if stored_k != k:
-            near = Neighbourhoods(
-                *_lof.narrow(self.index.points, self.copies, block.start, *near, k)
-            )
+            near = Neighbourhoods(*narrow(self.index.points, self.copies, block.start, *near, k))
             if block.stop * self.widest <= _STORED_NEIGHBOURS:
                 self.stored[block.start] = k, near
         return near
@@ -68,6 +69,6 @@ class _Scorer:
         points, copies = self.index.points, self.copies
         radii = sweep(lambda _, near: near.squared_radii)
         density = sweep(
-            lambda first, near: _lof.reachability_density(points, copies, first, *near[:2], radii)
+            lambda first, near: reachability_density(points, copies, first, *near[:2], radii)
         )
-        return sweep(lambda first, near: _lof.density_ratio(copies, first, *near[:2], density))
+        return sweep(lambda first, near: density_ratio(copies, first, *near[:2], density))

@@ -14,7 +14,10 @@ from levelgate.plots.pages import render
 
 
 def write_explorer(
-    path: Path, title: str, events: pd.DataFrame, scales: Iterable[tuple[float, np.ndarray, pd.DataFrame]]
+    path: Path,
+    title: str,
+    events: pd.DataFrame,
+    scales: Iterable[tuple[float, np.ndarray, pd.DataFrame]],
 ) -> None:
     """`scales` holds each bandwidth factor, the bandwidths that it gives, and its grid."""
     from plotly.offline import get_plotlyjs
@@ -38,5 +41,7 @@ def _packed(factor: float, bandwidths: np.ndarray, grid: pd.DataFrame) -> dict[s
         "axes": [axis.tolist() for axis in axes],
         "peak": float(density.max()),
         "regions": int(region.max()),
-        "grid": base64.b64encode(gzip.compress(np.array(planes, np.uint8).tobytes(), 6, mtime=0)).decode(),
+        "grid": base64.b64encode(
+            gzip.compress(np.array(planes, np.uint8).tobytes(), 6, mtime=0)
+        ).decode(),
     }

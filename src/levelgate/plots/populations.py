@@ -51,7 +51,7 @@ def two_channel_plots(types: pd.DataFrame, events: pd.DataFrame) -> Figure:
         points(panel, own[x], own[y], PALETTE[0], 1.8)
         frame(panel, values, x, y)
         title = f"{row.population}: {row.name}{' *' * row.mostly_one_subject}, {row.mean_share:.1%}"
-        panel.set_title(textwrap.fill(title, 30, max_lines=3), fontsize=7)
+        panel.set_title(textwrap.fill(title, 26, max_lines=3), fontsize=7)
     if len(types) > _MOST:
         figure.supxlabel(f"The {_MOST} largest of {len(types)} populations")
     return figure
@@ -61,18 +61,28 @@ def heat_map(types: pd.DataFrame) -> Figure:
     tubes = [(tube, _largest(own)) for tube, own in types.groupby("tube", sort=False)]
     rows = max(len(own) for _, own in tubes)
     channels = max(channel_columns(own, "median").shape[1] for _, own in tubes)
-    figure, panels = grid_of_panels(len(tubes), 2, width=3.6 + 0.22 * channels, height=1.4 + 0.125 * rows)
+    figure, panels = grid_of_panels(
+        len(tubes), 2, width=3.6 + 0.22 * channels, height=1.4 + 0.125 * rows
+    )
     for panel, (tube, own) in zip(panels, tubes, strict=True):
         levels = channel_columns(own, "median")
         relative = (levels - levels.min()) / (levels.max() - levels.min()).replace(0, 1)
         image = panel.imshow(relative, cmap="cividis", aspect="auto", vmin=0, vmax=1)
         names = [
-            f"{row.population}: {shortened(row.name, 46)}{' *' * row.mostly_one_subject}, {row.mean_share:.1%}"
+            f"{row.population}: {shortened(row.name, 46)}"
+            f"{' *' * row.mostly_one_subject}, {row.mean_share:.1%}"
             for row in own.itertuples()
         ]
         panel.set_yticks(range(len(own)), names, fontsize=6.5)
-        panel.set_xticks(range(levels.shape[1]), [shortened(name, 16) for name in levels], rotation=90, fontsize=7)
+        panel.set_xticks(
+            range(levels.shape[1]),
+            [shortened(name, 16) for name in levels],
+            rotation=90,
+            fontsize=7,
+        )
         panel.set_title(f"Tube {shortened(tube, 20)}")
-    bar = figure.colorbar(image, ax=panels, location="bottom", shrink=0.3, aspect=30, pad=0.01, ticks=[0, 1])
+    bar = figure.colorbar(
+        image, ax=panels, location="bottom", shrink=0.3, aspect=30, pad=0.01, ticks=[0, 1]
+    )
     bar.set_ticklabels(["dimmest", "brightest"])
     return figure

@@ -12,7 +12,9 @@ def overview(qc: pd.DataFrame) -> Figure:
     measures = {
         "Events used": qc.events_used,
         "Saturated (% of file)": 100 * qc.saturated / total,
-        "Dropped or gated out (% of file)": 100 * (qc.not_finite + qc.dropped_saturated + qc.gated_out) / total,
+        "Dropped or gated out (% of file)": 100
+        * (qc.not_finite + qc.dropped_saturated + qc.gated_out)
+        / total,
         "Kept by LOF (% of used)": 100 * qc.kept_by_lof / qc.events_used.clip(lower=1),
     }
     measures = {label: values for label, values in measures.items() if values.notna().any()}
@@ -21,9 +23,21 @@ def overview(qc: pd.DataFrame) -> Figure:
     is_flagged = (qc["flags"] != "").to_numpy()
     x = places + jitter(len(qc))
     for panel, (label, values) in zip(panels, measures.items(), strict=True):
-        for chosen, colour, name in (~is_flagged, GREY, "Not flagged"), (is_flagged, PALETTE[4], "Flagged"):
-            panel.scatter(x[chosen], values[chosen], s=5, c=colour, linewidths=0, label=name, clip_on=False)
+        for chosen, colour, name in (
+            (~is_flagged, GREY, "Not flagged"),
+            (is_flagged, PALETTE[4], "Flagged"),
+        ):
+            panel.scatter(
+                x[chosen], values[chosen], s=5, c=colour, linewidths=0, label=name, clip_on=False
+            )
         panel.set_xticks(np.arange(len(tubes)), [shortened(tube, 6) for tube in tubes])
-        panel.set(xlabel="Tube", ylabel=label, xlim=(-0.6, len(tubes) - 0.4), ylim=(0, 1.08 * values.max() or 1))
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2, markerscale=2)
+        panel.set(
+            xlabel="Tube",
+            ylabel=label,
+            xlim=(-0.6, len(tubes) - 0.4),
+            ylim=(0, 1.08 * values.max() or 1),
+        )
+    figure.legend(
+        *panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2, markerscale=2
+    )
     return figure

@@ -14,7 +14,9 @@ def f1_by_tube(scores: pd.DataFrame, prefer: tuple[str, ...] = ()) -> Figure:
     methods = list(prefer) if prefer and set(prefer) <= set(methods) else methods
     tubes = list(dict.fromkeys(scores.tube))
     tubes = tubes if len(tubes) > 2 else tubes[:1]  # A single tube is also all of them.
-    figure, (axes,) = new_figure(width=np.clip(2.5 + 0.16 * len(tubes) * len(methods), 6, 20), height=3.6)
+    figure, (axes,) = new_figure(
+        width=np.clip(2.5 + 0.16 * len(tubes) * len(methods), 6, 20), height=3.6
+    )
     step = 0.8 / len(methods)
     for place, method in enumerate(methods):
         own = scores[scores.method == method]
@@ -35,6 +37,8 @@ def f1_by_tube(scores: pd.DataFrame, prefer: tuple[str, ...] = ()) -> Figure:
     axes.set_ylabel(f"F1 on the test half ({scores['repeat'].max()} splits)")
     axes.grid(axis="y", linewidth=0.3)
     axes.set_axisbelow(True)
-    handles = [Patch(color=METHOD_COLOURS[method], label=METHOD_NAMES[method]) for method in methods]
+    handles = [
+        Patch(color=METHOD_COLOURS[method], label=METHOD_NAMES[method]) for method in methods
+    ]
     figure.legend(handles=handles, loc="outside lower center", ncols=3)
     return figure

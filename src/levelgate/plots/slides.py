@@ -6,7 +6,15 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from levelgate.plots.features import CURVATURE, GATE, GRADIENT, as_arrays, channels_of, draw_density, draw_mask
+from levelgate.plots.features import (
+    CURVATURE,
+    GATE,
+    GRADIENT,
+    as_arrays,
+    channels_of,
+    draw_density,
+    draw_mask,
+)
 from levelgate.plots.style import GREY, PALETTE, new_figure, points
 
 _TITLES = ["Events", "Kernel estimate", "Significant gradient", "Significant curvature"]
@@ -16,7 +24,7 @@ def features(grid: pd.DataFrame, events: pd.DataFrame) -> Figure:
     if len(channels_of(grid)) == 3:
         return _in_space(grid, events)
     figure, panels = new_figure(2, 2, width=6.2, height=6.2, sharex=True, sharey=True)
-    points(panels[0], *events.to_numpy().T, GREY)
+    points(panels[0], events.iloc[:, 0], events.iloc[:, 1], GREY)
     panels[0].set(xlabel=events.columns[0], ylabel=events.columns[1])
     for panel in panels[1:]:
         draw_density(panel, grid)
@@ -30,7 +38,7 @@ def features(grid: pd.DataFrame, events: pd.DataFrame) -> Figure:
 def _in_space(grid: pd.DataFrame, events: pd.DataFrame) -> Figure:
     figure, panels = new_figure(2, 2, width=6.8, height=6.6, subplot_kw={"projection": "3d"})
     axes, (density, gradient, region) = as_arrays(grid, "density", "gradient", "region")
-    low, high = events.quantile([0.002, 0.998]).to_numpy().T.T
+    low, high = np.transpose([axis[[0, -1]] for axis in axes])
     shown = events[((events >= low) & (events <= high)).all(axis=1)]
     panels[0].scatter(*shown.to_numpy().T, s=0.6, c=GREY, linewidths=0, rasterized=True)
     for share, alpha in (0.6, 0.8), (0.2, 0.2), (0.05, 0.08):
@@ -38,20 +46,28 @@ def _in_space(grid: pd.DataFrame, events: pd.DataFrame) -> Figure:
     _surface(panels[2], axes, gradient, 0.5, GRADIENT, 0.35)
     _surface(panels[3], axes, region > 0, 0.5, CURVATURE, 0.9)
     for panel, title in zip(panels, _TITLES, strict=True):
-        for letter, name, ends in zip("xyz", events.columns, zip(low, high, strict=True), strict=True):
+        for letter, name, ends in zip(
+            "xyz", events.columns, zip(low, high, strict=True), strict=True
+        ):
             panel.set(**{f"{letter}label": name, f"{letter}lim": ends})
         panel.set_title(title)
         panel.set_box_aspect((1, 1, 1), zoom=0.85)
     return figure
 
 
-def _surface(panel: Any, axes: list[np.ndarray], values: np.ndarray, level: float, colour: str, alpha: float) -> None:
+def _surface(
+    panel: Any, axes: list[np.ndarray], values: np.ndarray, level: float, colour: str, alpha: float
+) -> None:
     from skimage.measure import marching_cubes
 
     if values.max() > level:
         vertices, faces = marching_cubes(np.pad(values.astype(float), 1), level)[:2]
-        vertices = (vertices - 1) * [axis[1] - axis[0] for axis in axes] + [axis[0] for axis in axes]
-        panel.plot_trisurf(*vertices.T, triangles=faces, color=colour, alpha=alpha, linewidth=0, rasterized=True)
+        vertices = (vertices - 1) * [axis[1] - axis[0] for axis in axes] + [
+            axis[0] for axis in axes
+        ]
+        panel.plot_trisurf(
+            *vertices.T, triangles=faces, color=colour, alpha=alpha, linewidth=0, rasterized=True
+        )
 
 
 def automatic_gate(grid: pd.DataFrame, events: pd.DataFrame) -> Figure:
@@ -65,5 +81,7 @@ def automatic_gate(grid: pd.DataFrame, events: pd.DataFrame) -> Figure:
     axes, (gate,) = as_arrays(grid, "gate")
     if gate.any():
         gated.contour(*axes, gate.T, [0.5], colors="black", linewidths=0.8)
-    gated.set(xlabel=x, title=f"{events.rule[0]}: {events.inside.mean():.1%} of {len(events):,} events")
+    gated.set(
+        xlabel=x, title=f"{events.rule[0]}: {events.inside.mean():.1%} of {len(events):,} events"
+    )
     return figure

@@ -12,7 +12,9 @@ def comparison(study: pd.DataFrame) -> Figure:
     parts = list(study.groupby(["data", "measure"], sort=False))
     heights = [len(own) + 1 for _, own in parts]
     figure, panels = new_figure(
-        len(parts), height=0.9 + 0.17 * sum(heights) + 0.6 * len(parts), gridspec_kw={"height_ratios": heights}
+        len(parts),
+        height=0.9 + 0.17 * sum(heights) + 0.6 * len(parts),
+        gridspec_kw={"height_ratios": heights},
     )
     for panel, ((data, measure), own) in zip(panels, parts, strict=True):
         rows = np.arange(len(own))
@@ -34,7 +36,10 @@ def interaction(study: pd.DataFrame) -> Figure:
     figure, (f1, modes) = new_figure(1, 2, height=3.6, sharex=True)
     reference = study["mean"].iloc[0]
     for place, (bandwidth, own) in enumerate(study.groupby("bandwidth", sort=False)):
-        own, style = own.sort_values("minobs"), {"color": PALETTE[place], "marker": "os^"[place], "ms": 4}
+        own, style = (
+            own.sort_values("minobs"),
+            {"color": PALETTE[place], "marker": "os^"[place], "ms": 4},
+        )
         x = own.minobs * 1.06 ** (place - 1)
         f1.plot(x, own["mean"], label=bandwidth, **style)
         f1.vlines(x, reference + own.low, reference + own.high, color=PALETTE[place], linewidth=0.6)

@@ -1,10 +1,12 @@
 """The look that all figures share, and how they are saved."""
 
+import textwrap
 from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+from cycler import cycler
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
@@ -25,11 +27,11 @@ METHOD_NAMES = {
 
 mpl.rcParams.update(
     {
-        "axes.prop_cycle": mpl.cycler(color=PALETTE),
+        "axes.prop_cycle": cycler(color=PALETTE),
         "axes.spines.right": False,
         "axes.spines.top": False,
         "axes.titlesize": 9,
-        "figure.titlesize": 10,
+        "figure.titlesize": 9.5,
         "font.size": 8,
         "legend.frameon": False,
         "pdf.fonttype": 42,
@@ -50,7 +52,9 @@ def grid_of_panels(n: int, across: int, *, width: float, height: float) -> tuple
     """A figure of n panels of about this size each, at most `across` in a row."""
     rows, columns = -(-n // across), min(n, across)
     grown = max(4.8 / (columns * width), 1)  # A lone panel must leave room for the title.
-    figure, panels = new_figure(rows, columns, width=grown * columns * width, height=min(grown, 1.7) * rows * height + 0.5)
+    figure, panels = new_figure(
+        rows, columns, width=grown * columns * width, height=min(grown, 1.7) * rows * height + 0.5
+    )
     for spare in panels[n:]:
         spare.remove()
     return figure, panels[:n]
@@ -79,7 +83,9 @@ def shortened(text: str, most: int) -> str:
 
 def save(figure: Figure, paths: list[Path], title: str, note: str = "") -> None:
     """Write a figure to each path. `note` goes under the title: "Simulated data", for one."""
-    figure.suptitle(f"{title}\n{note}".strip(), wrap=True)
+    letters = int(12 * figure.get_figwidth())
+    lines = [line for text in (title, note) for line in textwrap.wrap(text, letters)]
+    figure.suptitle("\n".join(lines))
     for path in paths:
         undated = {"CreationDate": None} if path.suffix == ".pdf" else None
         figure.savefig(path, dpi=200, metadata=undated)

@@ -4,7 +4,14 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from levelgate.plots.style import GREY, PALETTE, grid_of_panels, new_figure, plain_log_ticks, shortened
+from levelgate.plots.style import (
+    GREY,
+    PALETTE,
+    grid_of_panels,
+    new_figure,
+    plain_log_ticks,
+    shortened,
+)
 
 _SEARCHES = {
     "naive": ("Naive", PALETTE[4], "s"),
@@ -36,13 +43,23 @@ def mise_and_time(mise: pd.DataFrame, times: pd.DataFrame) -> Figure:
     figure, (error, cost) = new_figure(1, 2, height=3.6, sharex=True)
     for search, own in mise.sort_values("n").groupby("search"):
         label, colour, marker = _SEARCHES[search]
-        error.errorbar(own.n, 1e4 * own.mise, 1.96e4 * own.standard_error, c=colour, marker=marker, ms=3, label=label)
+        error.errorbar(
+            own.n,
+            1e4 * own.mise,
+            1.96e4 * own.standard_error,
+            c=colour,
+            marker=marker,
+            ms=3,
+            label=label,
+        )
     for search, own in times.sort_values("n").groupby("search"):
         label, colour, marker = _SEARCHES[search]
         cost.plot(own.n, own.cpu_seconds, c=colour, marker=marker, ms=3, label=label)
     last = times[times.n == times.n.max()].sort_values("cpu_seconds")
     order = ", then ".join(_SEARCHES[search][0] for search in last.search)
-    cost.set(yscale="log", ylabel="CPU seconds (median)", title=f"Fastest at the largest n: {order}")
+    cost.set(
+        yscale="log", ylabel="CPU seconds (median)", title=f"Fastest at the largest n: {order}"
+    )
     cost.title.set_fontsize(7)
     error.set(ylabel="MISE × 10,000", ylim=(0, None), xscale="log")
     plain_log_ticks(cost.yaxis)
@@ -58,9 +75,22 @@ def retention(kept: pd.DataFrame) -> Figure:
     figure, (panel,) = new_figure(width=5.5, height=3.6)
     for cutoff, own in kept.groupby("cutoff"):
         colour, marker = _CUTOFFS[cutoff]
-        panel.plot(own.k, 100 * own.share, c=colour, marker=marker, ms=3, label=f"Cutoff {cutoff:g}", clip_on=False)
+        panel.plot(
+            own.k,
+            100 * own.share,
+            c=colour,
+            marker=marker,
+            ms=3,
+            label=f"Cutoff {cutoff:g}",
+            clip_on=False,
+        )
         near = own.loc[(own.k - 100).abs().idxmin()]
-        panel.annotate(f"{100 * near.share:.2g}%", (near.k, 100 * near.share), (0, 5), textcoords="offset points")
+        panel.annotate(
+            f"{100 * near.share:.2g}%",
+            (near.k, 100 * near.share),
+            (0, 5),
+            textcoords="offset points",
+        )
     panel.set(xlabel="Neighbourhood size k", ylabel="Events kept (%)", ylim=(0, 100))
     panel.legend(ncols=3, loc="upper center")
     return figure
@@ -72,7 +102,14 @@ def kmeans_sweep(sweep: pd.DataFrame) -> Figure:
     for panel, (tube, table) in zip(panels, tubes, strict=True):
         for cutoff, own in table.groupby("cutoff"):
             colour, marker = _CUTOFFS[cutoff]
-            panel.plot(own.k, own.mean_f1, c=colour, marker=marker, ms=3, label=f"Cutoff {cutoff:g}")
-        panel.set(title=f"Tube {shortened(tube, 20)}", xlabel="Clusters", ylabel="Mean F1", ylim=(-0.03, 1.03))
+            panel.plot(
+                own.k, own.mean_f1, c=colour, marker=marker, ms=3, label=f"Cutoff {cutoff:g}"
+            )
+        panel.set(
+            title=f"Tube {shortened(tube, 20)}",
+            xlabel="Clusters",
+            ylabel="Mean F1",
+            ylim=(-0.03, 1.03),
+        )
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure

@@ -18,7 +18,9 @@ _LOWEST = 1e-3  # Of the peak. Below it, the outer cells' volumes would dwarf ev
 def _nested(parent: np.ndarray, order: np.ndarray, widths: np.ndarray) -> np.ndarray:
     """The middle of an interval for each node, with its children spaced evenly inside it."""
     taken = np.bincount(parent + 1, widths, len(parent) + 1)
-    gaps = (np.append(taken[0], widths) - taken) / (np.bincount(parent + 1, minlength=len(taken)) + 1)
+    gaps = (np.append(taken[0], widths) - taken) / (
+        np.bincount(parent + 1, minlength=len(taken)) + 1
+    )
     cursor, middle = np.zeros(len(taken)), np.zeros(len(parent))
     for node in order[::-1]:
         cursor[node + 1] = cursor[parent[node] + 1] + gaps[parent[node] + 1]
@@ -27,7 +29,9 @@ def _nested(parent: np.ndarray, order: np.ndarray, widths: np.ndarray) -> np.nda
     return middle
 
 
-def _branches(parent: np.ndarray, order: np.ndarray, is_mode: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _branches(
+    parent: np.ndarray, order: np.ndarray, is_mode: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """How many modes lie above each node, and its colour: a mode's own while it is alone."""
     modes, owner = is_mode.astype(float), np.where(is_mode, np.arange(len(parent)), -1)
     for node in order[parent[order] >= 0]:
@@ -35,7 +39,12 @@ def _branches(parent: np.ndarray, order: np.ndarray, is_mode: np.ndarray) -> tup
         owner[parent[node]] = max(owner[parent[node]], owner[node])
     longest = pd.Series(owner[modes == 1]).value_counts().index[:6]
     colours = dict(zip(longest, PALETTE, strict=False))
-    return modes, np.array([colours.get(mode, _TRUNK) if n == 1 else _TRUNK for mode, n in zip(owner, modes, strict=True)])
+    return modes, np.array(
+        [
+            colours.get(mode, _TRUNK) if n == 1 else _TRUNK
+            for mode, n in zip(owner, modes, strict=True)
+        ]
+    )
 
 
 def tree_pictures(nodes: pd.DataFrame | Mapping[str, Any]) -> Figure:
@@ -50,7 +59,11 @@ def tree_pictures(nodes: pd.DataFrame | Mapping[str, Any]) -> Figure:
     centres = nodes.filter(regex="^centre ").iloc[:, :_MOST_CHANNELS]
 
     figure = Figure(figsize=(8, 3.6 + 1.7 * ((centres.shape[1] + 3) // 4)), layout="constrained")
-    grid = figure.add_gridspec(1 + (centres.shape[1] + 3) // 4, 4, height_ratios=[1.7, *[1] * ((centres.shape[1] + 3) // 4)])
+    grid = figure.add_gridspec(
+        1 + (centres.shape[1] + 3) // 4,
+        4,
+        height_ratios=[1.7, *[1] * ((centres.shape[1] + 3) // 4)],
+    )
     tree, volumes = figure.add_subplot(grid[0, :2]), figure.add_subplot(grid[0, 2:])
 
     def join(panel: Any, x: np.ndarray) -> None:
@@ -61,9 +74,19 @@ def tree_pictures(nodes: pd.DataFrame | Mapping[str, Any]) -> Figure:
         panel.scatter(x[tops], level[tops], s=9, c=colours[tops], linewidths=0)
 
     join(tree, _nested(parent, order, modes))
-    tree.set(title=f"Tree: {nodes.is_mode.sum()} modes, {(shown & nodes.is_mode).sum()} at these levels", xticks=[])
+    tree.set(
+        title=f"Tree: {nodes.is_mode.sum()} modes, {(shown & nodes.is_mode).sum()} at these levels",
+        xticks=[],
+    )
     middle = _nested(parent, order, volume * shown)
-    volumes.bar(middle[shown], (level - base)[shown], volume[shown], base[shown], color=colours[shown], rasterized=True)
+    volumes.bar(
+        middle[shown],
+        (level - base)[shown],
+        volume[shown],
+        base[shown],
+        color=colours[shown],
+        rasterized=True,
+    )
     volumes.set(title="Volume plot", xlabel="Volume")
     panels = [tree, volumes]
     for at, name in enumerate(centres):

@@ -48,7 +48,9 @@ def calibrate(settings: Preparation, tube: str, sources: Sequence[Source]) -> Re
 def outline(settings: Preparation, tube: str, headers: Sequence[Header]) -> Recipe:
     """The part of a recipe that the headers decide: all but transforms and references."""
     where = f"Tube {tube} ({headers[0].source})"
-    known = known_channels([one for one in headers if not one.is_empty] or headers, settings.aliases)
+    known = known_channels(
+        [one for one in headers if not one.is_empty] or headers, settings.aliases
+    )
     wanted = settings.channels
     if isinstance(wanted, dict):
         wanted = wanted.get(tube)
@@ -67,7 +69,9 @@ def outline(settings: Preparation, tube: str, headers: Sequence[Header]) -> Reci
                 gates.append(resolve_gate(gate, known, place, where))
     with problems.gather():
         dropping = settings.drop_saturated
-        saturating = [*map(place, dropping)] if isinstance(dropping, list) else [*range(n_chosen * dropping)]
+        saturating = (
+            [*map(place, dropping)] if isinstance(dropping, list) else [*range(n_chosen * dropping)]
+        )
     with problems.gather():
         spillover = _given_spillover(settings)
     problems.refuse()
@@ -102,10 +106,10 @@ def _fit_transforms(
     is_linear = np.abs(stained).max(initial=0) > _DISPLAY_SCALE
     transforms = []
     for channel, values in zip(channels, linear.T, strict=True):
-        changes = own.get(channel.name, Scale()).model_dump(exclude_defaults=True)
+        changes = own.get(channel.name, Scale()).model_dump(exclude_unset=True)
         scale = asked.model_copy(update=changes)
         kind: str = scale.kind
-        if channel.transformed or (kind == "auto" and (channel.is_scatter or not is_linear)):
+        if channel.transformed or (kind == "auto" and (channel.is_linear_scatter or not is_linear)):
             kind = "none"
         elif kind == "auto":
             kind = "arcsinh" if channel.is_metal or scale.cofactor else "logicle"

@@ -26,7 +26,7 @@ def unmixing(
             if column in columns:
                 weights[column][place] = 0
                 at = columns.index(column)
-                for source in np.flatnonzero(inverse[:, at]):
+                for source in np.flatnonzero(inverse[:, at]).tolist():
                     if (origin := columns[source]) is None:
                         raise InputError(
                             f"{where}: its spillover matrix needs the channel "
@@ -63,7 +63,11 @@ def spillover_from_controls(controls: Mapping[str, Sample]) -> pd.DataFrame:
         find_channel(sample.header.channels, name, sample.header.source).name
         for name, sample in stained.items()
     ]
-    blank = np.median(_unsaturated(controls["unstained"], names), 0) if "unstained" in controls else None
+    blank = (
+        np.median(_unsaturated(controls["unstained"], names), 0)
+        if "unstained" in controls
+        else None
+    )
     rows = []
     for dye, sample in enumerate(stained.values()):
         events = _unsaturated(sample, names)

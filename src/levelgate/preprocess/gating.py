@@ -30,7 +30,7 @@ class TubeGate:
         events: np.ndarray,
         channels: Sequence[Channel],
     ) -> np.ndarray:
-        """Which of the events are inside. They are the sample's `rows`, before and after transform."""
+        """Which events are inside: the sample's `rows`, given before and after transform."""
         if not len(rows):
             return np.zeros(0, bool)
         match self.settings.kind:
@@ -46,7 +46,9 @@ class TubeGate:
         try:
             return picked_gate(X, named, self.settings.pick or "").contains(X)
         except InputError as error:
-            raise InputError(f"{sample.header.source}: the automatic gate failed. {error}") from None
+            raise InputError(
+                f"{sample.header.source}: the automatic gate failed. {error}"
+            ) from None
 
     def _users_gate(self) -> UsersGate:
         gate = users_gate(self.settings.path or "", self.settings.name)

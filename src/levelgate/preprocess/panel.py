@@ -103,7 +103,7 @@ def require_same_markers(header: Header, panel: Sequence[Channel], columns: Sequ
         each = [f"{ours.name} is {theirs.marker}, not {ours.marker}" for ours, theirs in differing]
         raise InputError(
             f"{header.source}: has another panel than its tube ({listing(each)}). Give it the "
-            "right `tube` in the sheet or, if only the spelling differs, set `check_markers: false`."
+            "right `tube` in the sheet or, if only spellings differ, set `check_markers: false`."
         )
 
 

@@ -123,7 +123,9 @@ class Recipe:
         return Cleaned((plan.weights.T @ raw[rows].T).T, rows, notes)
 
     def transformed(self, linear: np.ndarray) -> np.ndarray:
-        return np.array([scale(one) for scale, one in zip(self.transforms, linear.T, strict=True)]).T
+        return np.array(
+            [scale(one) for scale, one in zip(self.transforms, linear.T, strict=True)]
+        ).T
 
     def clean(self, sample: Sample, file: str) -> Cleaned:
         """Compensate, transform, gate, normalise and subsample. `file` seeds the subsample."""

@@ -1,27 +1,28 @@
 """The settings that turn one file into clean events."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, field_serializer, model_validator
 
 from levelgate.settings.section import Section
 
 
 class Scale(Section):
     kind: Literal["auto", "logicle", "arcsinh", "log", "box-cox", "none"] = "auto"
-    """`auto`: logicle on fluorescence and arcsinh on mass channels; scatter, and data that is
-    already transformed, stay as they are. Any other kind applies to every chosen channel."""
+    """`auto`: logicle on fluorescence and arcsinh on mass channels; scatter (unless the file
+    calls it `Log`) and data that is already transformed stay as they are. Any other kind
+    applies to every chosen channel."""
     top: PositiveFloat | None = None
     """Logicle T. Default: the channel's range."""
-    width: float | None = Field(None, ge=0)
+    width: float | None = Field(default=None, ge=0)
     """Logicle W. Default: from the cohort's negative values."""
-    decades: float = Field(4.5, gt=0, le=12)
+    decades: float = Field(default=4.5, gt=0, le=12)
     """Logicle M."""
     cofactor: PositiveFloat | None = None
     """arcsinh(x / cofactor). Default: 5 on mass channels, else 150."""
     floor: PositiveFloat = 1.0
     """`log` raises smaller values to this."""
-    power: float | None = Field(None, gt=0, le=2)
+    power: float | None = Field(default=None, gt=0, le=2)
     """Box-Cox λ. Default: the most likely for the cohort, from 0.1 to 1."""
 
     @model_validator(mode="after")
@@ -32,15 +33,20 @@ class Scale(Section):
 
 
 class Transforms(Scale):
-    channels: dict[str, Scale] = Field({})
+    channels: dict[str, Scale] = Field(default={})
     """Keys of `transform` for single channels, such as `{FS: {kind: none}}`."""
+
+    @field_serializer("channels")
+    def _only_as_given(self, channels: dict[str, Scale]) -> dict[str, dict[str, Any]]:
+        """A channel inherits the keys that it does not give."""
+        return {name: scale.model_dump(exclude_unset=True) for name, scale in channels.items()}
 
 
 class Gate(Section):
     kind: Literal["singlets", "viability", "auto", "file"]
     """`singlets` drops events with too much area for their height. `viability` drops those bright
     in a dye. `auto` keeps one significant region. `file` applies a Gating-ML or FlowJo gate."""
-    channels: list[str] = Field([], max_length=4)
+    channels: list[str] = Field(default=[], max_length=4)
     """`singlets`: area, then height (default: forward scatter's). `viability`: the dye.
     `auto`: 1 to 4 channels."""
     pick: str | None = None
@@ -69,7 +75,7 @@ class Preparation(Section):
     channels: list[str] | dict[str, list[str]] | None = None
     """Channel or marker names, or such a list for each tube. Default: one measurement for each
     detector (area first), and never time, width or an index."""
-    aliases: dict[str, list[str]] = Field({})
+    aliases: dict[str, list[str]] = Field(default={})
     """Other names of a channel in some files, such as `{FITC-A: [FL1-A]}`."""
     check_markers: bool = True
     """Refuse a file whose markers show another panel than its tube's."""
@@ -77,20 +83,20 @@ class Preparation(Section):
     """Which data set to read from files that hold several, counting from 1."""
     compensation: str = "file"
     """`file` (each file's own matrix), `none`, or the path of a spillover matrix."""
-    controls: dict[str, str] = Field({})
+    controls: dict[str, str] = Field(default={})
     """Each channel's single-stain file, and optionally one called `unstained`. The spillover
     matrix is then computed from them."""
     transform: Transforms = Transforms()
     drop_saturated: bool | list[str] = False
     """Drop events at 1023/1024 of a detector's range or above: in any chosen channel, or in those
     listed."""
-    gates: list[Gate] = Field([])
+    gates: list[Gate] = Field(default=[])
     """Gates applied in turn to every sample."""
     normalisation: Literal["none", "scaling", "landmarks"] = "none"
     """Align each sample with the cohort, channel by channel."""
-    events_per_sample: int | None = Field(None, ge=2)
+    events_per_sample: int | None = Field(default=None, ge=2)
     """Keep this many events of each sample, drawn at random. A smaller sample keeps all."""
     exclude_empty: bool = False
     """Leave out samples that have no usable event, where otherwise the run stops."""
-    seed: int = Field(1, ge=0, lt=2**32)
+    seed: int = Field(default=1, ge=0, lt=2**32)
     """Seeds every random choice."""

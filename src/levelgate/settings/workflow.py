@@ -11,15 +11,15 @@ from levelgate.settings.section import Section
 
 
 class Simulation(Section):
-    subjects: int = Field(359, ge=24, le=10_000)
+    subjects: int = Field(default=359, ge=24, le=10_000)
     """One in eight has AML."""
-    events: int = Field(30_000, ge=10, le=10_000_000)
+    events: int = Field(default=30_000, ge=10, le=10_000_000)
     """Events in each file."""
     tubes: list[Literal["1", "2", "3", "4", "5", "6", "7", "8"]] = Field(
         ["1", "2", "3", "4", "5", "6", "7", "8"], min_length=1
     )
     """Which of the release's tubes to simulate."""
-    batch_shift: float = Field(0.0, ge=0, le=10)
+    batch_shift: float = Field(default=0.0, ge=0, le=10)
     """If above 0, every other subject is in a second batch, whose gains differ by this share."""
 
     @field_validator("tubes", mode="before")
@@ -34,15 +34,15 @@ class Thesis(Section):
     aml_release: bool = False
     """The cohort is the FlowCAP-II AML release: compare with the published values, and score
     FlowCAP's own split."""
-    splitter_events: int = Field(40_000, ge=100, le=200_000)
+    splitter_events: int = Field(default=40_000, ge=100, le=200_000)
     """Figure 1: events."""
-    mise_sizes: list[int] = Field([1000, 2500, 5000, 10_000, 20_000, 40_000], min_length=1)
+    mise_sizes: list[int] = Field(default=[1000, 2500, 5000, 10_000, 20_000, 40_000], min_length=1)
     """Figure 2: sample sizes."""
-    mise_replications: int = Field(100, ge=2)
+    mise_replications: int = Field(default=100, ge=2)
     """Figure 2: replications."""
-    neighbourhoods: list[PositiveInt] = Field([10, 25, 50, 75, 100, 150, 200], min_length=1)
+    neighbourhoods: list[PositiveInt] = Field(default=[10, 25, 50, 75, 100, 150, 200], min_length=1)
     """Figure 3: LOF's k."""
-    cluster_counts: list[PositiveInt] = Field([5, 10, 15, 20, 25, 30], min_length=1)
+    cluster_counts: list[PositiveInt] = Field(default=[5, 10, 15, 20, 25, 30], min_length=1)
     """Figure 4: k of k-means."""
     sweep_repeats: PositiveInt | None = None
     """Figure 4: hold-outs for each point. Default: `repeats`."""
@@ -51,11 +51,11 @@ class Thesis(Section):
 class Studies(Section):
     tubes: list[str] | None = None
     """The tubes to study, whose features are joined. Default: all."""
-    repeats: int | None = Field(None, ge=2)
+    repeats: int | None = Field(default=None, ge=2)
     """Hold-outs for each variant. Default: `repeats`."""
-    mise_events: int = Field(10_000, ge=200, le=200_000)
+    mise_events: int = Field(default=10_000, ge=200, le=200_000)
     """The sample size at which density estimators are compared."""
-    mise_replications: int = Field(20, ge=2)
+    mise_replications: int = Field(default=20, ge=2)
     """Replications of that comparison."""
 
 
@@ -67,7 +67,7 @@ class Export(Section):
 
 
 class Cohort(Section):
-    name: str | None = Field(None, pattern=r"^\w[\w .()+'-]*$", max_length=100)
+    name: str | None = Field(default=None, pattern=r"^\w[\w .()+'-]*$", max_length=100)
     """Outputs go to `results/<name>/`. Default: the sheet's name, or `demo`."""
     samples: str | None = None
     """The sample sheet: a path, or a name (with wildcards) within `data`. Without it, the workflow
@@ -79,9 +79,11 @@ class Cohort(Section):
 
 
 class Analysis(Section):
-    methods: list[str] = Field(["kmeans", "lstc", "levelset", "forest", "moments"], min_length=1)
+    methods: list[str] = Field(
+        default=["kmeans", "lstc", "levelset", "forest", "moments"], min_length=1
+    )
     """Of these five and `gmm`."""
-    repeats: int = Field(100, ge=1, le=100_000)
+    repeats: int = Field(default=100, ge=1, le=100_000)
     """The number of half splits."""
     svm: Svm = Svm()
     classifier: str | None = None
@@ -116,7 +118,7 @@ class Run(Section):
     thesis: Thesis = Thesis()
     studies: Studies = Studies()
     simulation: Simulation = Simulation()
-    demo: dict[str, Any] = Field({})
+    demo: dict[str, Any] = Field(default={})
     """Settings that hold only when there is no sheet, and then yield to any given outside."""
 
 

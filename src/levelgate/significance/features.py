@@ -12,7 +12,13 @@ from levelgate.density.bandwidth import few_channels, plugin_bandwidth
 from levelgate.density.binned import BinnedEstimate
 from levelgate.density.kernel import bandwidth_matrix, whitener
 from levelgate.errors import InputError
-from levelgate.significance.grid import LEAST_EVENTS, GridTooLarge, default_grid, given_grid, look_up
+from levelgate.significance.grid import (
+    LEAST_EVENTS,
+    GridTooLarge,
+    default_grid,
+    given_grid,
+    look_up,
+)
 from levelgate.significance.wald import curvature_test, gradient_test
 
 
@@ -57,13 +63,19 @@ class Significance:
             top = self.density[where].argmax()
             peak = np.array([axis[at[top]] for axis, at in zip(self.axes, where, strict=True)])
             height, p_value = self.density[where][top], self._p_values[where].min()
-            regions.append(Region(peak, float(height), float(p_value), np.flatnonzero(of_event == number)))
+            regions.append(
+                Region(peak, float(height), float(p_value), np.flatnonzero(of_event == number))
+            )
         return regions
 
 
 def default_bandwidth(X: np.ndarray) -> np.ndarray:
-    """The diagonal plug-in bandwidth for curvature, widened if no grid could resolve it."""
-    H = plugin_bandwidth(X, 2, diagonal=True)
+    """A multiple of the diagonal plug-in bandwidth for curvature, more if no grid resolves that.
+
+    The plug-in balances bias against noise, which leaves too much noise for a test: at that
+    bandwidth, 10,000 normal events in 3-D have no significant curvature at all.
+    """
+    H = plugin_bandwidth(X, 2, diagonal=True) * (2.0 if X.shape[1] < 3 else 2.5) ** 2
     while True:
         try:
             default_grid(X, H)
@@ -99,7 +111,9 @@ def feature_significance(
     density = np.maximum(estimate.derivative(), 0)
     peak = np.exp(whitener(estimate.H)[1])
     effective = density * (n / peak)
-    tested = effective >= LEAST_EVENTS
+    enough = effective >= LEAST_EVENTS
+    # In one dimension R's feature counts the sparse points among its tests too.
+    tested = effective > 1e-100 if d == 1 else enough
     variance = density[tested] * peak / (n * 2 ** (d / 2))
 
     gradient, curvature = np.zeros((2, *density.shape), bool)
@@ -107,6 +121,8 @@ def feature_significance(
     gradient[tested] = gradient_test(estimate, tested, variance) <= alpha
     p_values[tested], is_concave = curvature_test(estimate, tested, variance)
     curvature[tested] = (p_values[tested] <= alpha) & is_concave
+    gradient &= enough
+    curvature &= enough
     slope = np.sign(estimate.derivative(0)) if d == 1 else None
     modal = curvature & ~gradient if flat_only else curvature
     density /= unit.prod()

@@ -29,14 +29,18 @@ def _fits(sizes: np.ndarray) -> bool:
 
 
 def _axes(low: np.ndarray, high: np.ndarray, sizes: np.ndarray) -> list[np.ndarray]:
-    return [np.linspace(*ends, int(size)) for *ends, size in zip(low, high, sizes, strict=True)]
+    return [np.linspace(a, b, int(size)) for a, b, size in zip(low, high, sizes, strict=True)]
 
 
 def given_grid(X: np.ndarray, H: np.ndarray, gridsize: int | Sequence[int]) -> list[np.ndarray]:
     d = X.shape[1]
     if np.shape(gridsize) not in {(), (1,), (d,)}:
-        raise InputError(f"gridsize is {gridsize!r}; give one size, or one for each of {d} channels.")
-    sizes = np.array([as_count(size, "gridsize", 2) for size in np.broadcast_to(gridsize, d)], float)
+        raise InputError(
+            f"gridsize is {gridsize!r}; give one size, or one for each of {d} channels."
+        )
+    sizes = np.array(
+        [as_count(size, "gridsize", 2) for size in np.broadcast_to(gridsize, d)], float
+    )
     if not _fits(sizes):
         raise InputError(
             f"gridsize {gridsize} is past the limits of {MAX_AXIS:,} on an axis and "
@@ -48,8 +52,9 @@ def given_grid(X: np.ndarray, H: np.ndarray, gridsize: int | Sequence[int]) -> l
     if steps.max() > COARSEST:
         needed = np.ceil((high - low) / thickness / COARSEST + 1).astype(int).tolist()
         raise InputError(
-            f"The grid's step is {steps.max():.2f} bandwidths on channel {steps.argmax() + 1}; above "
-            f"{COARSEST} the picture is wrong. Give a gridsize of at least {needed}, or leave it out."
+            f"The grid's step is {steps.max():.2f} bandwidths on channel {steps.argmax() + 1}; "
+            f"above {COARSEST} the picture is wrong. Give a gridsize of at least {needed}, "
+            "or leave it out."
         )
     return _axes(low, high, sizes)
 
@@ -68,10 +73,11 @@ def default_grid(X: np.ndarray, H: np.ndarray) -> list[np.ndarray]:
         return axes
     ends = np.transpose([_testable(column, h) for column, h in zip(X.T, extent, strict=True)])
     for step in np.linspace(finest, COARSEST, 8):
-        if axes := within_limits(*ends, step):  # type: ignore[call-arg]
+        if axes := within_limits(ends[0], ends[1], step):
             return axes
+    spans = np.ceil((ends[1] - ends[0]) / thickness).astype(int).tolist()
     raise GridTooLarge(
-        f"The data spans {np.ceil((ends[1] - ends[0]) / thickness).astype(int).tolist()} bandwidths, "
+        f"The data spans {spans} bandwidths, "
         f"too many for a grid of {MAX_POINTS:,} points. Raise the bandwidth, or transform the data."
     )
 
@@ -88,10 +94,15 @@ def _testable(values: np.ndarray, h: float) -> tuple[float, float]:
 def edges(axes: Sequence[np.ndarray]) -> list[np.ndarray]:
     """The bounds of the box round each grid point."""
     halves = [(axis[1] - axis[0]) / 2 for axis in axes]
-    return [np.append(axis - half, axis[-1] + half) for axis, half in zip(axes, halves, strict=True)]
+    return [
+        np.append(axis - half, axis[-1] + half) for axis, half in zip(axes, halves, strict=True)
+    ]
 
 
 def look_up(values: np.ndarray, axes: Sequence[np.ndarray], X: np.ndarray) -> np.ndarray:
     """The value at the grid point nearest to each event, or zero off the grid."""
-    places = [np.searchsorted(bounds, column, "right") for bounds, column in zip(edges(axes), X.T, strict=True)]
+    places = [
+        np.searchsorted(bounds, column, "right")
+        for bounds, column in zip(edges(axes), X.T, strict=True)
+    ]
     return np.pad(values, 1)[tuple(places)]

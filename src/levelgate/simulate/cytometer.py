@@ -97,7 +97,10 @@ def write_subject(
     stated = pd.DataFrame(SPILLOVER, DETECTORS, DETECTORS)
     for tube in simulation.tubes:
         markers = panels.loc[tube, DETECTORS].tolist()
-        named = zip(["FS", "SS", *DETECTORS], ["", "", *markers], strict=True)
-        channels = [*(Channel(name, marker, TOP) for name, marker in named), Channel("TIME", "", 1024)]
+        named = zip(["FS", "SS", *DETECTORS], ["FS Lin", "SS Log", *markers], strict=True)
+        channels = [
+            *(Channel(name, marker, TOP) for name, marker in named),
+            Channel("TIME", "", 1024),
+        ]
         raw, _ = measure(subject, tube, markers, simulation, seed)
         write_fcs(folder / subject.file(tube), raw, channels, stated)

@@ -50,7 +50,9 @@ NORMAL = [
     Population("granulocytes", 0.68, _levels(_MYELOCYTE), _levels(_NEUTROPHIL), glow=650),
     Population("progenitors", 0.006, _levels(_PROGENITOR), glow=250, spread=1.3),
     Population("debris", 0.11, _levels("FS 230, SS 3.2, CD45 0.25, CD38 0.5"), spread=1.7),
-    Population("dead cells", 0.008, _levels("FS 500, SS 14, CD45 8, 7AAD 25"), glow=3000, spread=2.5),
+    Population(
+        "dead cells", 0.008, _levels("FS 500, SS 14, CD45 8, 7AAD 25"), glow=3000, spread=2.5
+    ),
 ]
 
 _BLASTS = [
@@ -62,7 +64,7 @@ _BLASTS = [
 
 
 def blasts(share: float, rng: np.random.Generator) -> Population:
-    """One patient's leukaemia: of one of four kinds, with its own levels and perhaps a stray marker."""
+    """A leukaemia of one of four kinds, with its own levels and perhaps a stray marker."""
     levels = _levels(_BLASTS[rng.choice(4, p=[0.4, 0.3, 0.2, 0.1])])
     for marker in ("CD7", "CD56", "CD19"):
         if rng.random() < 0.2:
@@ -82,7 +84,9 @@ def marrow(blast_share: float, rng: np.random.Generator) -> list[Population]:
     return [*normal, blasts(blast_share, rng)]
 
 
-def _jittered(levels: dict[str, float], spread: float, rng: np.random.Generator) -> dict[str, float]:
+def _jittered(
+    levels: dict[str, float], spread: float, rng: np.random.Generator
+) -> dict[str, float]:
     steadiness = {"FS": 0.2, "SS": 0.4, "CD45": 0.6}
     return {
         name: level * rng.lognormal(0, spread * steadiness.get(name, 1))

@@ -10,7 +10,9 @@ THESIS_MIXTURE = Gaussians(
     np.array([[0.0, 0, 0, 0, 0], [4, 0, 0, 0, 0], [2, 3.5, 0, 0, 0]]),
     np.tile(np.eye(5), (3, 1, 1)),
 )
-SLIDES_MIXTURE = Gaussians(np.array([2, 1]) / 3, np.array([[0.0, 0], [3, 3]]), np.tile(np.eye(2) / 4, (2, 1, 1)))
+SLIDES_MIXTURE = Gaussians(
+    np.array([2, 1]) / 3, np.array([[0.0, 0], [3, 3]]), np.tile(np.eye(2) / 4, (2, 1, 1))
+)
 
 
 def draw(mixture: Gaussians, n: int, rng: np.random.Generator) -> np.ndarray:

@@ -113,7 +113,10 @@ def _thesis_figures(plan: Plan) -> dict[str, Entry]:
             "Figure 1. Nelder-Mead against the naive search, at each cut of one naive run",
             "The objective is the negative log-likelihood of the two new cells. A difference "
             "above 0 means that Nelder-Mead, which may cut between candidates, did better.",
-            _joined(f"{_MIXTURE}, {asked.splitter_events:,} events, minobs 20", reduced("splitter_events", "the thesis has 40,000")),
+            _joined(
+                f"{_MIXTURE}, {asked.splitter_events:,} events, minobs 20",
+                reduced("splitter_events", "the thesis has 40,000"),
+            ),
         ),
         "fig2_mise": Entry(
             "Thesis",
@@ -122,7 +125,10 @@ def _thesis_figures(plan: Plan) -> dict[str, Entry]:
             "Figure 2. Error and cost of the three searches",
             "MISE of the discretised kernel estimate, with 95% intervals. The naive and exact "
             "searches make the same partition. Times are for the partition alone, all compiled.",
-            _joined(f"{_MIXTURE}, {asked.mise_replications} replications, minobs 10", reduced("mise_sizes", "the thesis goes to 40,000 events")),
+            _joined(
+                f"{_MIXTURE}, {asked.mise_replications} replications, minobs 10",
+                reduced("mise_sizes", "the thesis goes to 40,000 events"),
+            ),
         ),
         "fig3_lof_retention": Entry(
             "Thesis",
@@ -138,7 +144,11 @@ def _thesis_figures(plan: Plan) -> dict[str, Entry]:
             ["fig4_lof_kmeans"],
             "Figure 4. Mean F1 of k-means, by number of clusters and LOF cutoff",
             "A subject whom the cutoff leaves no event has zero shares; the table counts them.",
-            _joined(plan.notice, reduced("sweep_repeats", f"{asked.sweep_repeats} splits for each point"), plan.small_class_warning),
+            _joined(
+                plan.notice,
+                reduced("sweep_repeats", f"{asked.sweep_repeats} splits for each point"),
+                plan.small_class_warning,
+            ),
         ),
         "fig5_f1": Entry(
             "Thesis",
@@ -177,7 +187,9 @@ def _study_figures(plan: Plan) -> dict[str, Entry]:
             question,
             "Differences are paired, with 95% intervals. For F1 the interval allows for the "
             "splits sharing their subjects.",
-            _joined(plan.notice, "The mixture is simulated" * (name not in ("events", "smoothing"))),
+            _joined(
+                plan.notice, "The mixture is simulated" * (name not in ("events", "smoothing"))
+            ),
         )
         for name, question in questions.items()
     }

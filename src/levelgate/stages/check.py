@@ -10,7 +10,9 @@ from levelgate.settings.preparation import Preparation
 from levelgate.stages.arguments import File
 
 
-def check(files: list[File], preparation: Preparation, pinned: dict[str, Recipe], passed: Path) -> None:
+def check(
+    files: list[File], preparation: Preparation, pinned: dict[str, Recipe], passed: Path
+) -> None:
     rows = [Row(one.file, "", "", one.tube, "", "", one.source) for one in files]
     problems = Problems()
     inspect_files(rows, preparation, pinned, problems)

@@ -9,7 +9,13 @@ from levelgate.plots.style import save
 
 
 def draw(
-    function: str, tables: list[Path], options: dict[str, Any], title: str, note: str, pdf: Path, png: Path
+    function: str,
+    tables: list[Path],
+    options: dict[str, Any],
+    title: str,
+    note: str,
+    pdf: Path,
+    png: Path,
 ) -> None:
     module, name = function.split(":")
     figure = getattr(import_module(module), name)(*map(read_table, tables), **options)

@@ -18,7 +18,13 @@ _ADDED = 0.1  # Of the events, once added.
 
 
 def weigh_populations(
-    tube: Tube, model: Path, features: list[Path], types: Path, events: Path, units: list[Unit], table: Path
+    tube: Tube,
+    model: Path,
+    features: list[Path],
+    types: Path,
+    events: Path,
+    units: list[Unit],
+    table: Path,
 ) -> None:
     trained, each = load_model(model), [load(path, Features) for path in features]
     joined, own = Features.joined(each), trained.tubes[tube.name]
@@ -27,7 +33,9 @@ def weigh_populations(
     rows = np.flatnonzero([key in negative for key in joined.keys])
     rows = thinned(rows, _SUBJECTS, np.random.default_rng(own.selection.seed))
     members = {member.key: member for member in tube.members}
-    hosts = list(replace(tube, members=[members[joined.keys[row]] for row in rows]).selected(own.selection))
+    hosts = list(
+        replace(tube, members=[members[joined.keys[row]] for row in rows]).selected(own.selection)
+    )
 
     shown = read_table(events)
     columns = [f"value {label}" for label in tube.channels]
@@ -39,6 +47,8 @@ def weigh_populations(
             added = np.resize(examples[columns].to_numpy(np.float32), (count, len(columns)))
             mixed = own.classifier.features(np.concatenate([host, added]))
             values[first : first + len(mixed)] = mixed
-        shifts[population] = (trained.machine.decide(changed) - trained.machine.decide(joined.values[rows])).mean()
+        shifts[population] = (
+            trained.machine.decide(changed) - trained.machine.decide(joined.values[rows])
+        ).mean()
     weighed = read_table(types)[["tube", "population", "name", "mean_share"]]
     write_table(weighed.assign(score_shift=weighed.population.map(shifts)), table)

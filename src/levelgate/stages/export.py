@@ -22,8 +22,10 @@ from levelgate.stages.samples import read_recipe
 _FITTED = 200_000
 
 
-def export_tube(recipe: Path, fitted: Path, files: list[File], export: Export, folder: Path) -> None:
-    """For each sample an FCS file with a population channel, or gates under its own compensation."""
+def export_tube(
+    recipe: Path, fitted: Path, files: list[File], export: Export, folder: Path
+) -> None:
+    """For each sample an FCS file with a population channel, or gates with its own matrix."""
     steps, clustering = read_recipe(recipe), load(fitted, Fitted)
     rng = np.random.default_rng(steps.settings.seed)
 
@@ -42,9 +44,11 @@ def export_tube(recipe: Path, fitted: Path, files: list[File], export: Export, f
 
     if export.gatingml:
         parts = [linear(*labelled(one), _FITTED // len(files) + 1) for one in files]
-        gates = boxes_for(*map(np.concatenate, zip(*parts, strict=True)), seed=steps.settings.seed)  # type: ignore[misc]
+        X, own = map(np.concatenate, zip(*parts, strict=True))
+        gates = boxes_for(X, own, steps.settings.seed)
     folder.mkdir(exist_ok=True)
-    index, taken = [], set()
+    index: list[dict[str, object]] = []
+    taken = set()
     for one in files:
         stem = re.sub(r"[^\w-]", "_", PureWindowsPath(one.file).stem)[:80]
         while stem.casefold() in taken:
@@ -58,7 +62,10 @@ def export_tube(recipe: Path, fitted: Path, files: list[File], export: Export, f
         if export.fcs:
             write_labelled(folder / f"{stem}.fcs", sample, {"population": labels}, matrix)
         if export.gatingml:
-            names = [sample.header.names[at] for at in steps.plan(sample.header).columns[: steps.n_chosen]]
+            names = [
+                sample.header.names[at]
+                for at in steps.plan(sample.header).columns[: steps.n_chosen]
+            ]
             named = {f"population{label}": shape for label, shape in gates.items()}
             write_gatingml(folder / f"{stem}.xml", named, names, [Transform()] * len(names), matrix)
             X, own = linear(sample, labels, 10_000)

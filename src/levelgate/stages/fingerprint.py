@@ -12,7 +12,7 @@ _IMPORT = re.compile(r"^\s*from (levelgate[\w.]*) c?import (\w*)", re.MULTILINE)
 
 @cache
 def _files(module: str) -> list[Path]:
-    """A module's source. For a kernel, also what was compiled from it; for pages, their templates."""
+    """A module's source, with a kernel's compiled code and the pages' templates."""
     stem = _PACKAGE.joinpath(*module.split(".")[1:])
     found = [path for kind in (".py", ".pyx", ".pxd") if (path := stem.with_suffix(kind)).is_file()]
     if stem.with_suffix(".pyx") in found and (spec := find_spec(module)) and spec.origin:

@@ -26,7 +26,9 @@ class Intake:
 
 def results_folder(settings: Settings) -> Path:
     stem = Path(settings.samples or "demo").stem
-    return Path("results", settings.name or "".join(c if c.isalnum() or c in "-_" else "_" for c in stem))
+    return Path(
+        "results", settings.name or "".join(c if c.isalnum() or c in "-_" else "_" for c in stem)
+    )
 
 
 def take_in(config: Mapping[str, Any]) -> Intake:
@@ -56,7 +58,11 @@ def take_in(config: Mapping[str, Any]) -> Intake:
 
 
 def _locate(settings: Settings) -> tuple[Source, Folder]:
-    if settings.thesis.aml_release and not settings.data and not Path(settings.samples or "").is_file():
+    if (
+        settings.thesis.aml_release
+        and not settings.data
+        and not Path(settings.samples or "").is_file()
+    ):
         raise InputError(
             "The AML release is not here. Download FR-FCM-ZZYA from FlowRepository, with its "
             "attachments, and add `--config data=FOLDER_OR_ZIP`."
@@ -65,7 +71,11 @@ def _locate(settings: Settings) -> tuple[Source, Folder]:
 
 
 def _simulated(settings: Settings) -> Cohort:
-    if settings.data or settings.thesis.aml_release or settings.positive not in (None, design.POSITIVE):
+    if (
+        settings.data
+        or settings.thesis.aml_release
+        or settings.positive not in (None, design.POSITIVE)
+    ):
         raise InputError(
             "The settings describe real data but give no sample sheet. Set `samples`, or run "
             "`levelgate init FOLDER` to write one."

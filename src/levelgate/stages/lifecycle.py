@@ -22,7 +22,9 @@ def claim_results(plan: Plan) -> None:
     try:
         fcntl.lockf(mark, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except (BlockingIOError, PermissionError):
-        raise InputError(f"{plan.folder}: another run is writing here. Wait, or set `name`.") from None
+        raise InputError(
+            f"{plan.folder}: another run is writing here. Wait, or set `name`."
+        ) from None
     except OSError:
         pass  # Some cluster file systems have no locks.
     earlier = os.fsdecode(os.read(mark, 10_000))
@@ -35,6 +37,9 @@ def claim_results(plan: Plan) -> None:
     os.ftruncate(mark, os.pwrite(mark, os.fsencode(now), 0))
     for stale in _refusals(plan):
         stale.unlink()
+    for path in (*Path(plan.work).glob("events/*/b*"), *Path(plan.work).glob("lof/*/b*")):
+        if path.stem not in plan.batches.get(path.parent.name, [path.stem]):
+            path.unlink()  # Its files are now in other batches.
 
 
 def _refusals(plan: Plan) -> list[Path]:
@@ -43,7 +48,11 @@ def _refusals(plan: Plan) -> list[Path]:
 
 def why_it_stopped(plan: Plan) -> str:
     messages = dict.fromkeys(path.read_text() for path in _refusals(plan))
-    return "\n" + "".join(messages) + "Mend that and run again: finished steps are kept." if messages else ""
+    return (
+        "\n" + "".join(messages) + "Mend that and run again: finished steps are kept."
+        if messages
+        else ""
+    )
 
 
 def farewell(plan: Plan, made: set[str]) -> str:

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
+import pandas as pd
+
 from levelgate.cohort.selection import Selection
 from levelgate.experiments.outlier_removal import CUTOFFS, kmeans_sweep, retention
 from levelgate.experiments.protocol import Protocol
 from levelgate.io.tsv import write_table
 from levelgate.stages.arguments import Tube
-
-import pandas as pd
 
 
 def count_kept(tube: Tube, ks: list[int], table: Path) -> None:
@@ -19,7 +19,9 @@ def count_kept(tube: Tube, ks: list[int], table: Path) -> None:
 
 def sweep_kmeans(tube: Tube, counts: list[int], protocol: Protocol, table: Path) -> None:
     each = {
-        (tube.name, cutoff): kmeans_sweep(tube.selected(Selection("lof", cutoff)), sorted(set(counts)), protocol)
+        (tube.name, cutoff): kmeans_sweep(
+            tube.selected(Selection("lof", cutoff)), sorted(set(counts)), protocol
+        )
         for cutoff in CUTOFFS
     }
     write_table(pd.concat(each, names=["tube", "cutoff"]).reset_index(["tube", "cutoff"]), table)

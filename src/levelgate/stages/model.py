@@ -31,9 +31,13 @@ def train_model(
     model: Path,
 ) -> None:
     parts = {}
-    for tube, classifier, clustering, table in zip(tubes, classifiers, clusterings, types, strict=True):
+    for tube, classifier, clustering, table in zip(
+        tubes, classifiers, clusterings, types, strict=True
+    ):
         names = read_table(table)
-        summaries = [tube.store.notes[file]["summary"] for one in tube.members for file in one.files]
+        summaries = [
+            tube.store.notes[file]["summary"] for one in tube.members for file in one.files
+        ]
         parts[tube.name] = TubeModel(
             read_recipe(tube.recipe),
             lof_k,
@@ -43,8 +47,15 @@ def train_model(
             dict(zip(map(int, names.population), names["name"], strict=True)),
             Familiar.of(np.array(summaries, float)),
         )
-    task = Task.of(Features.joined([load(path, Features) for path in features]), units, svm, selection.seed)
+    task = Task.of(
+        Features.joined([load(path, Features) for path in features]), units, svm, selection.seed
+    )
     positive = next(unit.condition for unit in task.units if unit.is_positive)
     others = {unit.condition for unit in task.units} - {positive}
     negative = others.pop() if len(others) == 1 else f"not {positive}"
-    save(model, Model(FORMAT, version("levelgate"), is_simulated, positive, negative, parts, task.machine()))
+    save(
+        model,
+        Model(
+            FORMAT, version("levelgate"), is_simulated, positive, negative, parts, task.machine()
+        ),
+    )

@@ -40,7 +40,9 @@ class OneFile:
     def __post_init__(self) -> None:
         source, problems = Source(str(self.path)), Problems()
         if len(self.channels) > MAX_DIMENSIONS:
-            raise InputError(f"{len(self.channels)} channels were given; choose 1 to {MAX_DIMENSIONS}.")
+            raise InputError(
+                f"{len(self.channels)} channels were given; choose 1 to {MAX_DIMENSIONS}."
+            )
         settings = load_settings({"channels": self.channels, **self.options}, problems)
         problems.refuse()
         header = read_header(source, settings.dataset)
@@ -53,7 +55,9 @@ class OneFile:
         linear, self.rows, _ = self.recipe.compensated(self.sample)
         self.events = pd.DataFrame(self.recipe.transformed(linear), columns=self.recipe.labels)
         if constant := [name for name, values in self.events.items() if values.nunique() < 2]:
-            raise InputError(f"{source}: '{constant[0]}' is constant, so it has no density. Leave it out.")
+            raise InputError(
+                f"{source}: '{constant[0]}' is constant, so it has no density. Leave it out."
+            )
         self.axis_names = [
             f"{label} ({'linear' if scale.kind == 'none' else scale.kind})"
             for label, scale in zip(self.events.columns, self.recipe.transforms, strict=True)
@@ -72,7 +76,9 @@ class OneFile:
         factors = FACTORS if len(self.channels) < 3 else FACTORS[2:-2:2]
         return scale_space(self.gates.smoothed, self.gates.found.bandwidth, factors, self.alpha)
 
-    def write_gates(self, folder: Path, pick: str | None, at: Sequence[float] | None) -> pd.DataFrame:
+    def write_gates(
+        self, folder: Path, pick: str | None, at: Sequence[float] | None
+    ) -> pd.DataFrame:
         """Write the table, picture, Gating-ML and FCS of every region, or of the one picked."""
         from levelgate.plots.features import gate_picture
         from levelgate.plots.style import save
@@ -83,12 +89,21 @@ class OneFile:
         cores = [gates.core(region) for region in range(gates.n)]
         numbers = np.zeros((2, len(X)), int)  # Of each event's gate, and of its core.
         rows = []
-        for number, region in enumerate(gates.found.regions, 1):
+        for number, region in enumerate(gates.regions, 1):
             inside, in_core = extents[number - 1].contains(X), cores[number - 1].contains(X)
             numbers[0, inside], numbers[1, in_core] = number, number
             rows.append(
-                [number, number == picked, inside.sum(), inside.mean(), len(X), in_core.sum()]
-                + [region.p_value, *region.peak, *self.events[inside].median()]
+                [
+                    number,
+                    number == picked,
+                    inside.sum(),
+                    inside.mean(),
+                    len(X),
+                    in_core.sum(),
+                    region.p_value,
+                    *region.peak,
+                    *self.events[inside].median(),
+                ]
             )
         columns = ["region", "picked", "events", "share", "of_events", "core_events", "p_value"]
         columns += [f"{what} {name}" for what in ("peak", "median") for name in self.events]
@@ -101,14 +116,27 @@ class OneFile:
         channels[:, self.rows] = numbers * np.isin(numbers, kept)
         shown = self.shown(_DRAWN)
         outlines = {n: one.vertices for n, one in enumerate(extents, 1) if isinstance(one, Polygon)}
-        grid = grid_table(gates.found, self.axis_names)
+        grid = grid_table(gates.found, self.axis_names, region=gates.core_map)
         figure = gate_picture(grid, shown, numbers[0, shown.index], outlines, picked)
         plan = self.recipe.plan(self.sample.header)
         names = ["regions.tsv", "gates.xml", "gated.fcs", "gates.png", "gates.pdf"]
-        with replacing([folder / name for name in names], [self.path]) as (tsv, xml, fcs, *pictures):
+        with replacing([folder / name for name in names], [self.path]) as (
+            tsv,
+            xml,
+            fcs,
+            *pictures,
+        ):
             write_table(table, tsv)
-            write_gatingml(xml, shapes, [one.name for one in self.recipe.chosen], self.recipe.transforms, plan.matrix)
-            write_labelled(fcs, self.sample, {"gate": channels[0], "core": channels[1]}, plan.matrix)
+            write_gatingml(
+                xml,
+                shapes,
+                [one.name for one in self.recipe.chosen],
+                self.recipe.transforms,
+                plan.matrix,
+            )
+            write_labelled(
+                fcs, self.sample, {"gate": channels[0], "core": channels[1]}, plan.matrix
+            )
             save(figure, pictures, f"Significant modal regions: {gates.n}", self.path.name)
         return table
 
@@ -116,7 +144,9 @@ class OneFile:
         if pick and at:
             raise InputError("Both --pick and --at were given. Choose the region by one of them.")
         if at and len(at) != len(self.channels):
-            raise InputError(f"--at has {len(at)} values; give one for each of {len(self.channels)} channels.")
+            raise InputError(
+                f"--at has {len(at)} values; give one for each of {len(self.channels)} channels."
+            )
         if pick:
             return self.gates.by_rule(pick, self.recipe.chosen) + 1
         return self.gates.by_point(at) + 1 if at else None
@@ -138,4 +168,6 @@ class OneFile:
         )
         with replacing([page], [self.path]) as (draft,):
             most = _DRAWN if len(self.channels) == 4 else 6000
-            write_explorer(draft, f"Significant features of {self.path.name}", self.shown(most), scales)
+            write_explorer(
+                draft, f"Significant features of {self.path.name}", self.shown(most), scales
+            )

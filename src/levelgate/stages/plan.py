@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from levelgate.cohort.members import design_of, slug
+from levelgate.cohort.members import slug
 from levelgate.io.sheet import Row
 from levelgate.io.source import Source
 from levelgate.settings.preparation import Preparation
@@ -26,7 +26,9 @@ def call(stage: str, *, uses: str = "", **arguments: Any) -> Callable[[Any], Pla
     stage = stage if stage.startswith("levelgate.") else f"levelgate.stages.{stage}"
 
     def parameter(wildcards: Any) -> Plain:
-        values = {key: value(wildcards) if callable(value) else value for key, value in arguments.items()}
+        values = {
+            key: value(wildcards) if callable(value) else value for key, value in arguments.items()
+        }
         more = uses.format(**wildcards).split()
         more += [values["function"].split(":")[0]] if "function" in values else []
         return {"stage": stage, "code": fingerprint(stage.split(":")[0], *more), **values}
@@ -35,7 +37,10 @@ def call(stage: str, *, uses: str = "", **arguments: Any) -> Callable[[Any], Pla
 
 
 def needs(
-    megabytes: float, minutes: float, size: Callable[[Any], float] | None = None, per_mb: tuple[float, float] = (0, 0)
+    megabytes: float,
+    minutes: float,
+    size: Callable[[Any], float] | None = None,
+    per_mb: tuple[float, float] = (0, 0),
 ) -> Plain:
     """A rule's memory and time: so much, plus `per_mb` for each megabyte of `size`.
 
@@ -96,7 +101,12 @@ class Plan:
     def files(self, rows: list[Row]) -> list[Plain]:
         """Samples as stages take them. The stamp reruns a job whose file was edited or replaced."""
         return [
-            {"file": row.file, "tube": row.tube, "source": vars(row.source), "stamp": self.stamp(row.source)}
+            {
+                "file": row.file,
+                "tube": row.tube,
+                "source": vars(row.source),
+                "stamp": self.stamp(row.source),
+            }
             for row in rows
         ]
 
@@ -137,7 +147,11 @@ class Plan:
     def tube_files(self, *tubes: str, lof: bool = False) -> list[str]:
         """The files that those descriptions name, for a rule's input."""
         each = (self.tube(tube, lof) for tube in tubes)
-        return [path for one in each for path in (one["recipe"], *one["notes"], *one["events"], *one["scores"])]
+        return [
+            path
+            for one in each
+            for path in (one["recipe"], *one["notes"], *one["events"], *one["scores"])
+        ]
 
     @property
     def study_tubes(self) -> list[str]:
@@ -150,13 +164,13 @@ class Plan:
         size = f"{simulation.subjects} subjects, {simulation.events:,} events in each file"
         return f"Simulated cohort: {size}" if self.is_simulated else ""
 
-    @property
+    @cached_property
     def small_class_warning(self) -> str:
-        smallest = min(design_of([unit for unit in self.cohort.units if unit.condition]).class_sizes)
+        smallest = min(min(design.class_sizes) for design in self.cohort.designs().values())
         return f"Only {smallest} subjects in one class: scores are rough." if smallest < 10 else ""
 
     def holdout_needs(self, sets: int) -> Plain:
-        """For the hold-outs of so many sets of features. Kernel matrices grow as subjects squared."""
+        """For the hold-outs of so many sets of features. Kernels grow as subjects squared."""
         pairs = len(self.units) ** 2
         return needs(700 + pairs / 20_000, 10 + sets * self.settings.repeats * pairs / 10_000_000)
 
@@ -173,10 +187,21 @@ class Plan:
 
     def likeness(self) -> Plain:
         """See `experiments.published.Likeness`."""
-        keys = "lof_k", "lof_cutoff", "kmeans", "lstc", "svm", "gates", "normalisation", "events_per_sample"
+        keys = (
+            "lof_k",
+            "lof_cutoff",
+            "kmeans",
+            "lstc",
+            "svm",
+            "gates",
+            "normalisation",
+            "events_per_sample",
+        )
         return {
             "is_simulated": self.is_simulated,
             "is_aml_release": self.settings.thesis.aml_release,
             "is_whole": sum(bool(row.condition) for row in self.cohort.rows) == 359 * 8,
-            "has_its_settings": all(getattr(self.settings, key) == getattr(Settings(), key) for key in keys),
+            "has_its_settings": all(
+                getattr(self.settings, key) == getattr(Settings(), key) for key in keys
+            ),
         }

@@ -39,7 +39,9 @@ def write_report(
         page,
         name=name,
         settings=settings,
-        settings_text=yaml.safe_dump(settings.model_dump(mode="json", exclude={"demo"}), sort_keys=False, allow_unicode=True),
+        settings_text=yaml.safe_dump(
+            settings.model_dump(mode="json", exclude={"demo"}), sort_keys=False, allow_unicode=True
+        ),
         positive=positive,
         notice=notice,
         headline=headline.read_text("utf-8").split("\n"),
@@ -47,6 +49,7 @@ def write_report(
         figures=embedded,
         method_names=METHOD_NAMES,
         combined=COMBINED,
-        versions={"Python": platform.python_version()} | {name: version(name) for name in _LIBRARIES},
+        versions={"Python": platform.python_version()}
+        | {name: version(name) for name in _LIBRARIES},
         **{path.stem: read_table(path) for path in tables},
     )

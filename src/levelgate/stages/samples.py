@@ -33,7 +33,12 @@ def prepare(recipe: Path, files: list[File], events: Path, notes: Path) -> None:
     def cleaned(one: File) -> tuple[np.ndarray, Notes]:
         values, _, about = steps.clean(steps.read(one.source), one.file)
         with one.source.open() as raw:
-            checksum = hashlib.file_digest(raw, "sha256").hexdigest()  # type: ignore[arg-type]
-        return values, {"file": one.file, **about, "sha256": checksum, "summary": summarise(values).tolist()}
+            checksum = hashlib.file_digest(raw, "sha256").hexdigest()  # type: ignore[call-overload]
+        return values, {
+            "file": one.file,
+            **about,
+            "sha256": checksum,
+            "summary": summarise(values).tolist(),
+        }
 
     write_batch(events, notes, map(cleaned, files))

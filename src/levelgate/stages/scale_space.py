@@ -13,7 +13,11 @@ from levelgate.significance.scale_space import grid_table, persistence
 
 
 def write_scale_space(
-    scales: Iterable[tuple[float, Significance]], events: pd.DataFrame, table: Path, pictures: list[Path], note: str
+    scales: Iterable[tuple[float, Significance]],
+    events: pd.DataFrame,
+    table: Path,
+    pictures: list[Path],
+    note: str,
 ) -> None:
     """How long each region persists, and pictures: the movie for a .gif, else the 1-D SiZer map."""
     names, every = list(events.columns), list(scales)

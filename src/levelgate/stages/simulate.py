@@ -21,7 +21,12 @@ def write_files(panels: Path, simulation: Simulation, seed: int, folder: Path) -
 def write_sheet(simulation: Simulation, seed: int, sheet: Path) -> None:
     """A sheet like a user's, with each subject's true share of blasts as well."""
     rows = [
-        {"file": f"{one.folder}/{one.file(tube)}", "subject": one.number, "condition": one.condition, "tube": tube}
+        {
+            "file": f"{one.folder}/{one.file(tube)}",
+            "subject": one.number,
+            "condition": one.condition,
+            "tube": tube,
+        }
         | ({"batch": "AB"[one.batch]} if simulation.batch_shift else {})
         | {"simulated_blast_share": one.blast_share}
         for one in subjects(simulation, seed)

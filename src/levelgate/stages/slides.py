@@ -21,7 +21,11 @@ _EVENTS = 10_000
 
 def example(name: str, seed: int, grid: Path, events: Path) -> None:
     rng = np.random.default_rng(seed)
-    X = draw(SLIDES_MIXTURE, _EVENTS, rng) if name == "mixture" else student_t(_EVENTS, int(name[-2]), 8, rng)
+    X = (
+        draw(SLIDES_MIXTURE, _EVENTS, rng)
+        if name == "mixture"
+        else student_t(_EVENTS, int(name[-2]), 8, rng)
+    )
     names = ["x", "y", "z"][: X.shape[1]]
     write_table(grid_table(feature_significance(X), names), grid)
     write_table(pd.DataFrame(X, columns=names), events)
@@ -33,14 +37,16 @@ def _lymphocyte_channels(channels: list[Channel]) -> list[Channel]:
 
 
 def gate_lymphocytes(tubes: list[Tube], grid: Path, events: Path) -> None:
-    """On the first sample with CD45 and side scatter. Failing that, the largest region of two others."""
+    """On the first sample with CD45 and side scatter, or else the top region of two others."""
     recipes = [read_recipe(tube.recipe) for tube in tubes]
     at = max(range(len(tubes)), key=lambda at: len(_lymphocyte_channels(recipes[at].chosen)))
     recipe, channels = recipes[at], _lymphocyte_channels(recipes[at].chosen)
     has_both = len(channels) == 2
     channels = channels if has_both else recipe.chosen[:2]
     if len(channels) < 2:
-        raise InputError("The figure of an automatic gate needs two channels. Add one to `channels`.")
+        raise InputError(
+            "The figure of an automatic gate needs two channels. Add one to `channels`."
+        )
     columns = [recipe.chosen.index(channel) for channel in channels]
     names = [recipe.labels[column] for column in columns]
     gates = AutomaticGates(next(iter(tubes[at].selected()))[:, columns].astype(float))
@@ -52,7 +58,9 @@ def gate_lymphocytes(tubes: list[Tube], grid: Path, events: Path) -> None:
     write_table(pd.DataFrame(gates.X, columns=names).assign(inside=inside, rule=said), events)
 
 
-def across_scales(events: Path, channels: int, note: str, table: Path, pictures: list[Path]) -> None:
+def across_scales(
+    events: Path, channels: int, note: str, table: Path, pictures: list[Path]
+) -> None:
     shown = read_table(events).iloc[:, :channels]
     gates = AutomaticGates(shown.to_numpy(float))
     write_scale_space(scale_space(gates.smoothed), shown, table, pictures, note)

@@ -18,7 +18,9 @@ from levelgate.preprocess.gating import area_and_height
 from levelgate.preprocess.panel import same_panel
 
 _CONTROL = re.compile(r"compensation.?control|single.?stain|stained.?control", re.I)
-_VIABILITY = re.compile(r"live|dead|l/d|viab|zombie|ghost|7.?aad|dapi|propidium|\bpi\b|sytox|\bfv[ds]", re.I)
+_VIABILITY = re.compile(
+    r"live|dead|l/d|viab|zombie|ghost|7.?aad|dapi|propidium|\bpi\b|sytox|\bfv[ds]", re.I
+)
 
 
 @dataclass
@@ -31,10 +33,14 @@ def write_starter(folder: Path, out: Path) -> str:
     """Write config.yaml and samples.csv in `out`, and say what to do next."""
     config, sheet = out / "config.yaml", out / "samples.csv"
     if taken := [path for path in (config, sheet) if path.exists() or path.is_symlink()]:
-        raise InputError(f"{listing(taken)}: already there, and left as is. Choose another folder with -o.")
+        raise InputError(
+            f"{listing(taken)}: already there, and left as is. Choose another folder with -o."
+        )
     tubes, skipped = _group(Folder(folder))
     if not tubes:
-        raise InputError("\n".join([f"{folder}: holds no FCS file or event table that can be used.", *skipped]))
+        raise InputError(
+            "\n".join([f"{folder}: holds no FCS file or event table that can be used.", *skipped])
+        )
     out.mkdir(parents=True, exist_ok=True)
     with sheet.open("x", encoding="utf-8-sig", newline="") as file:
         rows = [
@@ -60,7 +66,9 @@ def write_starter(folder: Path, out: Path) -> str:
 def _group(folder: Folder) -> tuple[list[_Tube], list[str]]:
     names = natsorted(folder.files)
     candidates = [name for name in names if folder.files[name].suffix in FCS_SUFFIXES]
-    candidates = candidates or [name for name in names if folder.files[name].suffix in TEXT_SUFFIXES + EXCEL_SUFFIXES]
+    candidates = candidates or [
+        name for name in names if folder.files[name].suffix in TEXT_SUFFIXES + EXCEL_SUFFIXES
+    ]
     tubes: list[_Tube] = []
     problems = Problems()
     for name in candidates:
@@ -81,11 +89,20 @@ def _group(folder: Folder) -> tuple[list[_Tube], list[str]]:
 
 def _subjects(tubes: list[_Tube]) -> list[list[str]]:
     """A guess: each file's path, less the words that only say which tube it is."""
-    words = [[re.split(r"[/_\s-]+", str(Path(name).with_suffix(""))) for name in tube.files] for tube in tubes]
+    words = [
+        [re.split(r"[/_\s-]+", str(Path(name).with_suffix(""))) for name in tube.files]
+        for tube in tubes
+    ]
     shared = [set.intersection(*map(set, own)) if len(own) > 1 else set() for own in words]
     everywhere = set.intersection(*shared)
     return [
-        ["_".join(word for word in name if word in everywhere or word not in common).lstrip("=+@") or "_".join(name) for name in own]
+        [
+            "_".join(word for word in name if word in everywhere or word not in common).lstrip(
+                "=+@"
+            )
+            or "_".join(name)
+            for name in own
+        ]
         for own, common in zip(words, shared, strict=True)
     ]
 
@@ -112,14 +129,28 @@ def _configuration(tubes: list[_Tube], sheet: Path, data: Path) -> str:
     for number, tube in enumerate(tubes, 1):
         chosen = default_channels(tube.header.channels)
         markers = _quoted([channel.label for channel in chosen])
-        lines += [f"  # {len(tube.files)} files: {markers}", f'  "{number}": {_quoted([one.name for one in chosen])}']
+        lines += [
+            f"  # {len(tube.files)} files: {markers}",
+            f'  "{number}": {_quoted([one.name for one in chosen])}',
+        ]
         proposals = [("singlets", area_and_height(tube.header.channels))]
-        proposals += [("viability", [one.name]) for one in chosen if _VIABILITY.search(f"{one.name} {one.marker}")][:1]
+        proposals += [
+            ("viability", [one.name])
+            for one in chosen
+            if _VIABILITY.search(f"{one.name} {one.marker}")
+        ][:1]
         gates += [
-            f'#   - {{kind: {kind}, channels: {_quoted(names)}, tubes: ["{number}"]}}' for kind, names in proposals if names
+            f'#   - {{kind: {kind}, channels: {_quoted(names)}, tubes: ["{number}"]}}'
+            for kind, names in proposals
+            if names
         ]
     if gates:
-        lines += ["", "# These gates suit the panels. To apply them, remove each line's leading '# '.", "# gates:", *gates]
+        lines += [
+            "",
+            "# These gates suit the panels. To apply them, remove each line's leading '# '.",
+            "# gates:",
+            *gates,
+        ]
     lines += [
         "",
         "# compensation: file  # each file's own matrix; or none, or the path of a matrix",

@@ -9,6 +9,8 @@ from levelgate.io.tsv import write_table
 from levelgate.stages.arguments import Tube
 
 
-def run_study(study: str, tubes: list[Tube], protocol: Protocol, options: dict[str, Any], table: Path) -> None:
+def run_study(
+    study: str, tubes: list[Tube], protocol: Protocol, options: dict[str, Any], table: Path
+) -> None:
     studies = Studies([(tube.store, tube.members) for tube in tubes], protocol, **options)
     write_table(getattr(studies, study)(), table)

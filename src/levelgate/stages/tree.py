@@ -12,8 +12,12 @@ from levelgate.settings.methods import Lstc
 from levelgate.stages.arguments import Tube
 
 
-def tabulate_tree(tube: Tube, options: Lstc, selection: Selection, most_events: int, table: Path) -> None:
-    X, columns, centre, spread = standard_pool(tube.selected(selection), most_events, selection.seed)
+def tabulate_tree(
+    tube: Tube, options: Lstc, selection: Selection, most_events: int, table: Path
+) -> None:
+    X, columns, centre, spread = standard_pool(
+        tube.selected(selection), most_events, selection.seed
+    )
     _, tree = partition_and_tree(X, options)
     names = [list(tube.channels)[at] for at in columns]
     nodes = pd.DataFrame(tree.table(names))

@@ -11,7 +11,13 @@ def summarise(scores: Path, warning: str, table: Path) -> None:
 
 
 def write_headline(
-    scores: Path, other_splits: Path, method: str, positive: str, is_simulated: bool, warning: str, headline: Path
+    scores: Path,
+    other_splits: Path,
+    method: str,
+    positive: str,
+    is_simulated: bool,
+    warning: str,
+    headline: Path,
 ) -> None:
     brief = verdict.summary(read_table(scores), warning)
     lines = verdict.headline(brief, read_table(other_splits), method, positive, is_simulated)

@@ -7,6 +7,7 @@ box to a point; its gradient is kept up to date, and so gives its decision value
 
 import numpy as np
 
+from libc.math cimport fabs
 from libc.stdint cimport int32_t, uint64_t
 from libc.string cimport memcpy
 
@@ -14,6 +15,7 @@ from levelgate._simd cimport dispatched
 
 cdef double BARRED = 1e100  # Added to the gradient of a subject that cannot move that way.
 cdef double TOLERANCE = 1e-3  # As in LIBSVM.
+cdef double CLEARANCE = 8  # A decision this many tolerances from zero has found its sign.
 cdef int MAX_STEPS = 1000000
 
 
@@ -52,7 +54,7 @@ cdef inline void place(Dual* p, Py_ssize_t t, double beta) noexcept nogil:
     p.no_fall[t] = BARRED * (beta <= p.floor[t])
 
 
-cdef dispatched optimise(Dual* p) noexcept nogil:
+cdef dispatched optimise(Dual* p, double tolerance) noexcept nogil:
     """Solve from the present β and set the offset. Return how many β are at ±C."""
     cdef Py_ssize_t n = p.n, t, i = 0, j = 0
     cdef double* g = p.gradient
@@ -73,7 +75,7 @@ cdef dispatched optimise(Dual* p) noexcept nogil:
             lowest = min(lowest, g[t] + no_fall[t])
             fall = max(top - (g[t] + no_fall[t]), 0)
             best = max(best, tagged(fall * fall * row[t] + 1e-200, t))
-        if top - lowest < TOLERANCE:
+        if top - lowest < tolerance:
             break
         j = tag(best)
         rise, fall = p.ceiling[i] - p.beta[i], p.beta[j] - p.floor[j]
@@ -90,65 +92,114 @@ cdef dispatched optimise(Dual* p) noexcept nogil:
     return capped
 
 
+cdef inline void withdraw(Dual* p, Py_ssize_t leaving) noexcept nogil:
+    """Hand a subject's β to those most like it, which changes the machine least."""
+    cdef const double* ease = p.ease + leaving * p.n
+    cdef const double* barred = p.no_rise if p.beta[leaving] > 0 else p.no_fall
+    cdef double rest = p.beta[leaving], best, edge, step
+    cdef Py_ssize_t t, heir
+    while rest != 0:
+        best = -1
+        for t in range(p.n):
+            best = max(best, tagged(ease[t] - barred[t], t))
+        if best < 0:  # What is left is rounding.
+            break
+        heir = tag(best)
+        edge = p.ceiling[heir] if rest > 0 else p.floor[heir]
+        step = min(rest, edge - p.beta[heir]) if rest > 0 else max(rest, edge - p.beta[heir])
+        place(p, heir, p.beta[heir] + step if step == rest else edge)
+        for t in range(p.n):
+            p.gradient[t] += step * (p.kernel[leaving * p.n + t] - p.kernel[heir * p.n + t])
+        rest -= step
+    p.beta[leaving] = 0
+
+
+cdef dispatched leave_out(Dual* p, const int32_t* folds, int fold) noexcept nogil:
+    """From the solution with all subjects to that without one fold."""
+    cdef Py_ssize_t t
+    cdef double nearest, tolerance = 0.1
+    cdef int capped
+    for t in range(p.n):
+        if folds[t] == fold:
+            p.floor[t] = p.ceiling[t] = 0
+            p.no_rise[t] = p.no_fall[t] = BARRED
+    for t in range(p.n):
+        if folds[t] == fold:
+            withdraw(p, t)
+    # Only the signs of the fold's decisions count, so go on just until none is in doubt.
+    while True:
+        capped, nearest = optimise(p, tolerance), BARRED
+        for t in range(p.n):
+            if folds[t] == fold:
+                nearest = min(nearest, fabs(p.y[t] - p.gradient[t] + p.offset))
+        if tolerance <= max(nearest / CLEARANCE, TOLERANCE):
+            return capped
+        tolerance = max(0.8 * nearest / CLEARANCE, tolerance / 8, TOLERANCE)
+
+
+cdef void raise_cost(Dual* p, double cost, double growth) noexcept nogil:
+    """Solve with all subjects, starting from `growth` times the last solution."""
+    cdef Py_ssize_t t
+    for t in range(p.n):
+        p.floor[t], p.ceiling[t] = min(p.y[t] * cost, 0), max(p.y[t] * cost, 0)
+        p.gradient[t] = p.y[t] - growth * (p.y[t] - p.gradient[t])
+        place(p, t, min(max(growth * p.beta[t], p.floor[t]), p.ceiling[t]))
+    optimise(p, TOLERANCE)
+
+
 cdef class Solver:
     """The machines on one kernel matrix. `y` is ±1."""
 
-    cdef Dual dual
+    cdef Dual whole, part  # With all subjects, and without one fold.
+    cdef double[:, :, ::1] work
     cdef object memory
 
     def __init__(self, const double[:, ::1] kernel, const double[::1] y):
         cdef Py_ssize_t n = y.shape[0], i, j
-        cdef double[:, ::1] ease = np.empty((n, n)), work = np.zeros((6, n))
+        cdef double[:, ::1] ease = np.empty((n, n))
+        cdef double[::1] own = np.diag(kernel).copy()
+        cdef double[:, :, ::1] work = np.zeros((2, 6, n))
+        cdef Dual* p
+        self.work, self.memory = work, (kernel, y, ease)
         with nogil:
             for i in range(n):
-                work[0, i] = kernel[i, i]
-            for i in range(n):
                 for j in range(n):
-                    ease[i, j] = 1 / max(work[0, i] + work[0, j] - 2 * kernel[i, j], 1e-12)
-        self.memory = (kernel, y, ease, work)
-        self.dual = Dual(
-            n=n, kernel=&kernel[0, 0], ease=&ease[0, 0], y=&y[0], beta=&work[0, 0],
-            gradient=&work[1, 0], floor=&work[2, 0], ceiling=&work[3, 0], no_rise=&work[4, 0],
-            no_fall=&work[5, 0], offset=0,
-        )
-
-    cdef int solve(self, double cost, double growth, const int32_t* folds, int held) noexcept nogil:
-        """Solve without fold `held`, starting from `growth` times the last solution."""
-        cdef Dual* p = &self.dual
-        cdef Py_ssize_t t
-        cdef double edge
-        for t in range(p.n):
-            edge = p.y[t] * cost * (folds[t] != held)
-            p.floor[t], p.ceiling[t] = min(edge, 0), max(edge, 0)
-            p.gradient[t] = p.y[t] - growth * (p.y[t] - p.gradient[t])
-            place(p, t, min(max(growth * p.beta[t], p.floor[t]), p.ceiling[t]))
-        return optimise(p)
+                    ease[i, j] = 1 / max(own[i] + own[j] - 2 * kernel[i, j], 1e-12)
+            for i in range(2):
+                p = &self.part if i else &self.whole
+                p.n, p.kernel, p.ease, p.y = n, &kernel[0, 0], &ease[0, 0], &y[0]
+                p.beta, p.gradient, p.floor = &work[i, 0, 0], &work[i, 1, 0], &work[i, 2, 0]
+                p.ceiling, p.no_rise, p.no_fall = &work[i, 3, 0], &work[i, 4, 0], &work[i, 5, 0]
 
     def fit(self, double cost):
         """The weights β and the offset b of the decision function Kβ + b."""
-        cdef int32_t[::1] folds = np.zeros(self.dual.n, np.int32)
         with nogil:
-            self.solve(cost, 0, &folds[0], -1)
-        return np.array(<double[:self.dual.n]>self.dual.beta), self.dual.offset
+            raise_cost(&self.whole, cost, 0)
+        return np.array(self.work[0, 0]), self.whole.offset
 
     def held_out(self, const double[::1] costs, const int32_t[::1] folds):
         """(costs, subjects) decision values, each from the machine that left its fold out.
 
-        Costs must rise. Once no β is at its bound, a larger cost changes nothing.
+        Costs must rise. Once none of a fold's β is at its bound, a larger cost changes nothing.
         """
-        cdef Dual* p = &self.dual
+        cdef Dual* p = &self.part
         cdef double[:, ::1] decisions = np.empty((costs.shape[0], p.n))
-        cdef int fold, c, capped, n_folds = np.max(folds) + 1
+        cdef int32_t[::1] capped = np.ones(np.max(folds) + 1, np.int32)
+        cdef int fold, c, waiting = 1
         cdef Py_ssize_t t
         with nogil:
-            for fold in range(n_folds):
-                capped = 1
-                for c in range(costs.shape[0]):
-                    if capped:
-                        capped = self.solve(
-                            costs[c], costs[c] / costs[c - 1] if c else 0, &folds[0], fold
-                        )
-                    for t in range(p.n):
-                        if folds[t] == fold:
-                            decisions[c, t] = p.y[t] - p.gradient[t] + p.offset
+            for c in range(costs.shape[0]):
+                if c:
+                    memcpy(&decisions[c, 0], &decisions[c - 1, 0], 8 * p.n)
+                if waiting:
+                    raise_cost(&self.whole, costs[c], costs[c] / costs[c - 1] if c else 0)
+                waiting = 0
+                for fold in range(capped.shape[0]):
+                    if capped[fold]:
+                        memcpy(p.beta, self.whole.beta, 6 * 8 * p.n)
+                        capped[fold] = leave_out(p, &folds[0], fold)
+                        waiting += capped[fold]
+                        for t in range(p.n):
+                            if folds[t] == fold:
+                                decisions[c, t] = p.y[t] - p.gradient[t] + p.offset
         return np.asarray(decisions)

@@ -9,9 +9,11 @@ import numpy as np
 from levelgate.arrays import standardiser
 from levelgate.errors import InputError, suggestion
 from levelgate.svm._smo import Solver
+from levelgate.svm.excess import Excess
 from levelgate.svm.splits import Design
 
 MAX_ROWS = 10_000  # The kernel matrix is held in memory.
+SCALINGS = ["standard", "median", "excess", "none"]
 
 
 def powers_of_two(first: int, last: int, step: int = 1) -> tuple[float, ...]:
@@ -36,7 +38,8 @@ class Tuning:
     gammas: Sequence[float] | None = None
     folds: int = 20
     # "standard": each feature to unit variance. "median": all by one factor, which makes the
-    # median distance between subjects 1. "none".
+    # median distance between subjects 1. "excess": the same, for square roots of shares, and
+    # `Excess` summaries are appended if that lowers the cross-validation error. "none".
     scaling: str = "standard"
 
     def grid(self) -> tuple[np.ndarray, Sequence[float], Sequence[int]]:
@@ -64,28 +67,39 @@ class Machine:
     support: np.ndarray
     weights: np.ndarray
     offset: float
+    excess: Excess | None = None  # If tuning chose to append these summaries to the features.
 
     def decide(self, features: np.ndarray) -> np.ndarray:
-        pairs = _pairs(self.kernel, (features - self.centre) / self.spread, self.support)
+        scaled = (features - self.centre) / self.spread
+        if self.excess:
+            scaled = np.hstack([scaled, self.excess.transform(features)])
+        pairs = _pairs(self.kernel, scaled, self.support)
         return _kernel(self.kernel, pairs, self.gamma, self.degree) @ self.weights + self.offset
 
 
-def train(features: np.ndarray, design: Design, tuning: Tuning, rng: np.random.Generator) -> Machine:
+def train(
+    features: np.ndarray, design: Design, tuning: Tuning, rng: np.random.Generator
+) -> Machine:
     """Scale the features, tune by cross-validation, and fit the winner on all rows."""
     if len(features) > MAX_ROWS:
         raise InputError(f"{len(features):,} subjects to train on; the limit is {MAX_ROWS:,}.")
-    centre, spread = _scaler(features, tuning.scaling)
-    scaled = (features - centre) / spread
-    pairs = _pairs(tuning.kernel, scaled, scaled)
-    signs = np.where(design.is_positive, 1.0, -1.0)
-    errors = grid_errors(pairs, signs, design.folds(tuning.folds, rng), tuning)
+    centre, spread, pairs = _scaled_pairs(features, tuning)
+    signs, folds = np.where(design.is_positive, 1.0, -1.0), design.folds(tuning.folds, rng)
+    errors = grid_errors(pairs, signs, folds, tuning)
+    excess, appended = None, np.empty((len(features), 0))
+    if tuning.scaling == "excess" and errors.min() > 0:
+        fitted, summaries = Excess.fit(features, ~design.is_positive)
+        wider = pairs + _pairs(tuning.kernel, summaries, summaries)
+        if (fewer := grid_errors(wider, signs, folds, tuning)).min() < errors.min():
+            excess, appended, pairs, errors = fitted, summaries, wider, fewer
     costs, gammas, degrees = tuning.grid()
     best = plateau_middle(errors)
     degree, gamma, cost = degrees[best[0]], gammas[best[1]], float(costs[best[2]])
     weights, offset = Solver(_kernel(tuning.kernel, pairs, gamma, degree), signs).fit(cost)
     used = weights != 0
+    support = np.hstack([(features[used] - centre) / spread, appended[used]])
     return Machine(
-        tuning.kernel, cost, gamma, degree, centre, spread, scaled[used], weights[used], offset
+        tuning.kernel, cost, gamma, degree, centre, spread, support, weights[used], offset, excess
     )
 
 
@@ -108,17 +122,24 @@ def plateau_middle(errors: np.ndarray) -> np.ndarray:
     return best[np.abs(best[:, None] - best).sum(axis=(1, 2)).argmin()]
 
 
-def _scaler(features: np.ndarray, scaling: str) -> tuple[np.ndarray, np.ndarray]:
-    centre, spread = standardiser(features)
-    if scaling == "standard":
-        return centre, spread
-    if scaling == "none":
-        return np.zeros_like(centre), np.ones_like(spread)
-    if scaling != "median":
-        raise InputError(f"There is no scaling '{scaling}'; give standard, median or none.")
-    centred = features - centre
-    squared = _pairs("rbf", centred, centred)[np.triu_indices(len(features), 1)]
-    return centre, np.full_like(spread, np.sqrt(np.median(squared)) or 1.0)
+def _scaled_pairs(
+    features: np.ndarray, tuning: Tuning
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The centre and spread that scale the features, and `_pairs` of the result."""
+    if tuning.scaling not in SCALINGS:
+        raise InputError(
+            f"There is no scaling '{tuning.scaling}'. {suggestion(tuning.scaling, SCALINGS)}"
+        )
+    centre, spread = features.mean(axis=0) * (tuning.scaling != "none"), np.ones(features.shape[1])
+    scaled = features - centre
+    if tuning.scaling == "standard":
+        scaled /= (spread := standardiser(features)[1])
+    pairs = _pairs(tuning.kernel, scaled, scaled)
+    if tuning.scaling in ("median", "excess"):
+        squared = pairs if tuning.kernel == "rbf" else _pairs("rbf", scaled, scaled)
+        typical = np.median(squared[np.triu_indices(len(features), 1)]) or 1.0
+        return centre, spread * np.sqrt(typical), pairs / typical
+    return centre, spread, pairs
 
 
 def _pairs(kernel: str, left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -126,7 +147,7 @@ def _pairs(kernel: str, left: np.ndarray, right: np.ndarray) -> np.ndarray:
     inner = left @ right.T
     if kernel != "rbf":
         return inner
-    return np.maximum((left**2).sum(axis=1)[:, None] + (right**2).sum(axis=1) - 2 * inner, 0)
+    return np.maximum(np.vecdot(left, left)[:, None] + np.vecdot(right, right) - 2 * inner, 0)
 
 
 def _kernel(kernel: str, pairs: np.ndarray, gamma: float, degree: int) -> np.ndarray:

@@ -11,7 +11,7 @@ class Method(ABC):
     """A dataclass of arrays and numbers, so that a model can store it. It sees scaled events."""
 
     scaling: ClassVar[str] = "standard"  # Of its features: see `svm.machine.Tuning`.
-    gammas: ClassVar[list[float] | None] = None  # None: the kernel's own grid.
+    gammas: ClassVar[tuple[float, ...] | None] = None  # None: the kernel's own grid.
     enough_events: ClassVar[int] = 10**9  # A larger pool would add only time.
 
     @classmethod

@@ -1,6 +1,7 @@
 """The cells of several adaptive partitions, each grown on its own rotation of the channels."""
 
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Self
 
 import numpy as np
@@ -13,8 +14,8 @@ from levelgate.settings.methods import Forest
 
 @dataclass
 class Partitions(Method):
-    scaling = "median"
-    gammas = [2.0**power for power in range(-7, 3)]
+    scaling = "excess"
+    gammas = tuple(2.0**power for power in range(-7, 3))
     enough_events = 500_000
 
     rotations: np.ndarray
@@ -26,14 +27,17 @@ class Partitions(Method):
         d = X.shape[1]
         rotations = np.linalg.qr(rng.standard_normal((options.partitions, d, d)))[0]
         trees = []
-        for rotation in rotations:
-            events = thinned(X, 400 * options.cells, rng) @ rotation
-            trees.append(grow(events, max(3 * len(events) // options.cells, 1)).tree)
+        for rotation, cells in zip(rotations, cycle(options.cells)):
+            events = thinned(X, max(20_000, 100 * cells), rng) @ rotation
+            # Cuts are uneven, so the average cell holds about a third of minobs.
+            trees.append(grow(events, min(3 * len(events) // cells, len(events) - 1) or 1).tree)
         return cls(rotations.astype(np.float32), trees)
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         parts = zip(self.rotations, self.trees, strict=True)
-        return np.sqrt(np.concatenate([shares(t.apply(X @ turn), t.n_cells) for turn, t in parts]))
+        return np.sqrt(
+            np.concatenate([shares(t.apply((turn.T @ X.T).T), t.n_cells) for turn, t in parts])
+        )
 
 
 METHOD = Partitions

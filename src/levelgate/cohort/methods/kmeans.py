@@ -56,7 +56,9 @@ class Centres(Clustering):
         if self.shapes is None:
             return cdist(X, self.centres, "sqeuclidean")
         clusters = zip(self.centres, self.shapes, strict=True)
-        return np.transpose([(((X - centre) @ shape) ** 2).sum(axis=1) for centre, shape in clusters])
+        return np.transpose(
+            [(((X - centre) @ shape) ** 2).sum(axis=1) for centre, shape in clusters]
+        )
 
     def _memberships(self, X: np.ndarray, fuzziness: float) -> np.ndarray:
         squared = self._squared_distances(X) + 1e-12

@@ -1,4 +1,4 @@
-"""The statistically significant branches of a level set tree: populations that a person can name."""
+"""The significant branches of a level set tree: populations that a person can name."""
 
 from dataclasses import dataclass
 from typing import Self

@@ -1,0 +1,15 @@
+"""python -m benchmarks [NAME ...]: every benchmark, or the modules or module.functions named."""
+
+import os
+import sys
+from importlib import import_module
+
+for variable in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS":
+    os.environ[variable] = "1"
+
+for name in sys.argv[1:] or ["kernels", "populations", "significance", "study", "classification"]:
+    module, _, only = name.partition(".")
+    for benchmark in import_module(f"benchmarks.{module}").BENCHMARKS:
+        if only in ("", benchmark.__name__):
+            print(f"\n{module}.{benchmark.__name__}: {benchmark.__doc__}", flush=True)
+            benchmark()

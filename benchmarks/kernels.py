@@ -1,0 +1,202 @@
+"""Each kernel beside its peer, on one thread, with a check that the answers agree."""
+
+import flowio
+import numpy as np
+import pandas as pd
+from scipy.spatial import cKDTree
+from sklearn.cluster import KMeans
+from sklearn.metrics import adjusted_rand_score, euclidean_distances
+from sklearn.model_selection import GridSearchCV, PredefinedSplit
+from sklearn.neighbors import KernelDensity, LocalOutlierFactor
+from sklearn.svm import SVC
+
+import levelgate as lg
+from benchmarks.common import FULL, SHARED, clusters, flowsom_nodes, report, timed
+from levelgate.density.kernel import log_density
+from levelgate.io.source import Source
+from levelgate.neighbours.search import NeighbourIndex
+from levelgate.preprocess.calibration import calibrate
+from levelgate.settings.preparation import Preparation
+from levelgate.svm.machine import Tuning, grid_errors
+from levelgate.svm.splits import Design
+
+AML = sorted(SHARED.glob("data/aml/fcs/*.FCS"))[::6]
+
+
+def reading() -> None:
+    """Real AML files: the linear data set, as an array."""
+
+    def theirs() -> list[np.ndarray]:
+        return [
+            flowio.read_multiple_data_sets(str(path), ignore_offset_error=True)[1].as_array()
+            for path in AML
+        ]
+
+    (ours, found), (peer, expected) = (
+        timed(lambda: [lg.read_sample(path).events for path in AML]),
+        timed(theirs),
+    )
+    is_equal = all(np.array_equal(*pair) for pair in zip(found, expected, strict=True))
+    report("Read one AML file", ours / len(AML), "FlowIO", peer / len(AML), f"equal: {is_equal}")
+
+
+def lof() -> None:
+    """Real AML files, prepared as in the thesis, k = 100."""
+    settings, samples = Preparation(transform=FULL["transform"], drop_saturated=["FS"]), []
+    for source in map(Source, map(str, AML)):
+        recipe = calibrate(settings, "1", [source])
+        X = recipe.clean(recipe.read(source), "").events.astype(float)
+        samples.append((X - X.mean(axis=0)) / X.std(axis=0))
+    ours, found = timed(lambda: np.concatenate([lg.local_outlier_factor(X) for X in samples]))
+    peer, expected = timed(
+        lambda: (
+            -np.concatenate(
+                [LocalOutlierFactor(100).fit(X).negative_outlier_factor_ for X in samples]
+            )
+        )
+    )
+    report(
+        "LOF of one AML file",
+        ours / len(AML),
+        "scikit-learn",
+        peer / len(AML),
+        f"within {np.abs(found / expected - 1).max():.0e}",
+    )
+
+
+def neighbours() -> None:
+    """The 100 nearest of every event. Slow peers answer a slice of the queries, scaled up."""
+    import faiss
+    from pykdtree.kdtree import KDTree
+
+    def flat(X: np.ndarray) -> object:
+        (index := faiss.IndexFlatL2(X.shape[1])).add(X)
+        return index
+
+    peers = {
+        "pykdtree": (KDTree, "query"),
+        "cKDTree": (cKDTree, "query"),
+        "faiss": (flat, "search"),
+    }
+    for n, d in [(n, d) for n in (10**4, 10**5) for d in (3, 7, 15, 40)] + [(10**6, 3), (10**6, 7)]:
+        X = clusters(n, d)[0].astype(np.float32)
+
+        def search(X: np.ndarray = X) -> np.ndarray:
+            index = NeighbourIndex(X.astype(float))
+            squared = np.concatenate(
+                [index.around(block, 100).squared_radii for block in index.blocks()]
+            )
+            return np.sqrt(squared[np.argsort(index.order)]) / index.scale
+
+        (ours, radii), times = timed(search), {}
+        for name, (build, method) in peers.items():
+            building, index = timed(lambda build=build, X=X: build(X))
+            # A run of queries that lie together, which is the order that suits a tree best.
+            some = X[cKDTree(X[:50_000]).indices][:: max(min(n, 50_000) // 1024, 1)][:1024]
+            querying = timed(lambda ask=getattr(index, method), some=some: ask(some, 100))[0]  # noqa: B008
+            times[name] = building + querying * n / len(some)
+        error = np.abs(cKDTree(X).query(X[:200], 100)[0][:, -1] / radii[:200] - 1).max()
+        fastest = min(times, key=times.__getitem__)
+        report(f"Neighbours, {n:,} × {d}", ours, fastest, times[fastest], f"within {error:.0e}")
+
+
+def partition() -> None:
+    """2 million × 7, minobs 1000, and the kernel estimate at its cells."""
+    X = clusters(2_000_000, 7)[0]
+    ours, cells = timed(lambda: lg.AdaptivePartition(1000).fit(X))
+    size = f"{len(cells.counts_):,} cells"
+    report(
+        "Exact partition",
+        ours,
+        "k-means 25",
+        timed(lambda: KMeans(25, random_state=0).fit(X))[0],
+        size,
+    )
+    report(
+        "Exact partition",
+        ours,
+        "our Nelder-Mead",
+        timed(lambda: lg.AdaptivePartition(1000, "nelder-mead").fit(X))[0],
+        size,
+    )
+
+    scale = X.std(axis=0) * 4 / 9 * len(X) ** (-1 / 11)
+    X, centres = X / scale, ((cells.lower_ + cells.upper_) / 2 / scale)[:5000]
+    ours, found = timed(lambda: log_density(X, centres, 1.0))
+    building, peer = timed(lambda: KernelDensity(rtol=1e-3).fit(X))
+    querying = timed(lambda: peer.score_samples(centres[::25]))[0]
+    error = np.abs(np.exp(found[::25]) / lg.kernel_density(X, centres[::25], 1.0) - 1).max()
+    report(
+        "Kernel estimate",
+        ours,
+        "KernelDensity",
+        building + 25 * querying,
+        f"within {error:.0e} of exact",
+    )
+
+    X, centres = X[:100_000], centres[:500]
+    ours, found = timed(lambda: lg.kernel_density(X, centres, 5.0))
+    from scipy.stats import gaussian_kde
+
+    (peer := gaussian_kde(X.T, 0.3)).evaluate(X[0])
+    theirs, expected = timed(lambda: peer(centres.T))
+    error = np.abs(lg.kernel_density(X, centres, peer.covariance) / expected - 1).max()
+    report(
+        "Exact kernel estimate, 100,000 × 500", ours, "gaussian_kde", theirs, f"within {error:.0e}"
+    )
+
+
+def clustering() -> None:
+    """1 million × 7, fit and label. Agreement is the adjusted Rand index with the truth."""
+    X, truth = clusters(1_000_000, 7)
+    ours, labels = timed(lambda: lg.LevelSetClustering().fit_predict(X))
+    flowsom_nodes(X[:2000]).predict(X[:2000])  # Let Numba compile.
+    for name, work in {
+        "k-means 25": lambda: KMeans(25, random_state=0).fit_predict(X),
+        "FlowSOM": lambda: flowsom_nodes(X).predict(X),
+    }.items():
+        theirs, other = timed(work)
+        agreement = f"{adjusted_rand_score(truth, labels):.2f} against {adjusted_rand_score(truth, other):.2f}"
+        report("LevelSetClustering", ours, name, theirs, agreement)
+
+
+def holdout() -> None:
+    """The real channel means of 359 subjects; the 14 × 14 grid with 20 folds."""
+    table = pd.read_csv(SHARED / "data/aml/channel_means.csv")
+    design, tuning = Design(table.condition == "aml"), Tuning()
+    training, rng = next(design.halves(1, 0))
+    X, y = table.iloc[:, 2:].to_numpy()[training], design.is_positive[training]
+    X, folds = (X - X.mean(axis=0)) / X.std(axis=0), design.of(training).folds(20, rng)
+    grid = dict(zip(["C", "gamma"], tuning.grid(), strict=False))
+    theirs, search = timed(lambda: GridSearchCV(SVC(), grid, cv=PredefinedSplit(folds)).fit(X, y))
+    ours = timed(lambda: lg.repeated_holdout(table.iloc[:, 2:], design.is_positive, 20))[0] / 20
+    expected = np.round(len(y) * (1 - search.cv_results_["mean_test_score"])).reshape(14, 14).T
+    same = (
+        grid_errors(euclidean_distances(X, squared=True), 2.0 * y - 1, folds, tuning) == expected
+    ).sum()
+    report("One hold-out", ours, "GridSearchCV", theirs, f"the same errors in {same} of 196 cells")
+
+
+def growth() -> None:
+    """Seconds as the input grows tenfold, widens, or is heavily tied."""
+    jobs = {
+        "local_outlier_factor": (20_000, lg.local_outlier_factor),
+        "AdaptivePartition": (200_000, lg.AdaptivePartition(1000).fit),
+        "LevelSetClustering": (100_000, lg.LevelSetClustering().fit),
+    }
+    for name, (n, job) in jobs.items():
+        inputs = [
+            clusters(n, 7)[0],
+            clusters(10 * n, 7)[0],
+            clusters(n, 40)[0],
+            (clusters(n, 7)[0] / 2).round(),
+        ]
+        seconds = [f"{timed(lambda X=X, job=job: job(X))[0]:.2g}" for X in inputs]
+        print(f"| {name} | {n:,} | {' | '.join(seconds)} |", flush=True)
+    for n in 100, 1000:
+        X, labels = clusters(n, 25)
+        seconds = timed(lambda X=X, y=labels % 2: lg.repeated_holdout(X, y, 3))[0] / 3
+        print(f"one hold-out of {n} subjects: {seconds:.2g} s")
+
+
+BENCHMARKS = [reading, lof, neighbours, partition, clustering, holdout, growth]

@@ -1,0 +1,5 @@
+"""`python -m levelgate` is the `levelgate` command."""
+
+from levelgate.cli import main
+
+main()

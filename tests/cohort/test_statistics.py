@@ -1,0 +1,114 @@
+import numpy as np
+import pandas as pd
+import pytest
+from cohorts import PANELS
+
+from levelgate.cohort.differences import differences
+from levelgate.cohort.evaluation import Task, paired_interval
+from levelgate.cohort.features import Features
+from levelgate.cohort.members import Unit
+from levelgate.cohort.naming import population_names
+from levelgate.outliers.grubbs import grubbs
+from levelgate.settings.methods import Svm
+from levelgate.settings.workflow import Simulation
+from levelgate.simulate.cytometer import measure
+from levelgate.simulate.design import subjects
+
+
+def task(values, is_positive, batches, first=1):
+    units = [
+        Unit(str(n), "", "x", batch, bool(label))
+        for n, (label, batch) in enumerate(zip(is_positive, batches, strict=True), first)
+    ]
+    return Task.of(
+        Features([unit.key for unit in units], values, np.ones(len(units)), "standard", None),
+        units,
+        Svm(),
+        0,
+    )
+
+
+def test_a_batch_effect_flatters_the_splits_but_not_a_batch_left_out():
+    rng, batch = np.random.default_rng(0), np.arange(120) % 4
+    is_positive = rng.random(120) < np.where(batch < 2, 0.8, 0.2)
+    confounded = task(
+        rng.normal(size=(120, 4)) + 5 * np.eye(4)[batch], is_positive, batch.astype(str)
+    )
+    checks = pd.DataFrame(confounded.other_splits(10, False)).set_index("split")
+    assert (
+        confounded.scores(confounded.decisions(5)).auc.mean() > 0.65
+        and checks.auc["batch alone"] > 0.7
+    )
+    assert checks.auc["leave one batch out"] < 0.55 and checks.scored["leave one batch out"] == 120
+
+
+def test_flowcaps_split_tests_the_subjects_after_179():
+    is_positive = np.arange(40) % 2 == 0
+    (row,) = task(is_positive[:, None] * 1.0, is_positive, [""] * 40, first=150).other_splits(
+        1, True
+    )
+    assert (row["split"], row["scored"], row["f1"]) == ("FlowCAP-II split", 10, 1)
+
+
+def test_repeats_that_share_subjects_do_not_narrow_the_interval():
+    gains = np.tile([-1.0, 1.0], 5000)
+    assert paired_interval(gains)[2] == pytest.approx(1.96, abs=0.01)
+    assert paired_interval(gains, shared=False)[2] == pytest.approx(0.0196, abs=0.001)
+
+
+def counted(rows):
+    table = pd.DataFrame(rows, columns=["subject", "visit", "condition", "count"])
+    return differences(
+        table.assign(tube="1", population="1", name="", mostly_one_subject=False, of_events=1000),
+        "ill",
+    ).iloc[0]
+
+
+def test_the_subject_is_the_unit_and_visits_are_paired():
+    repeated = counted(
+        [(n, visit, "ill" if n > 2 else "well", n) for n in range(6) for visit in range(9)]
+    )
+    assert (repeated.positive_subjects, repeated.effect_size, repeated.p_value) == (
+        3,
+        1,
+        pytest.approx(0.1),
+    )
+    paired = counted(
+        [
+            (n, visit, ["well", "ill"][visit], 100 * n + visit * (n + 1))
+            for n in range(8)
+            for visit in (0, 1)
+        ]
+    )
+    assert (paired.test, paired.effect_size, paired.p_value) == (
+        "Wilcoxon signed-rank",
+        1,
+        pytest.approx(2 / 2**8),
+    )
+
+
+def test_grubbs_at_its_tabulated_critical_value():
+    """2.290 for ten values, two-sided at 5%."""
+    for last, is_outlier in (4.0, False), (4.15, True):
+        values = np.append(np.array([-1, 1] * 4 + [0.0]), last)
+        assert ((last - values.mean()) / values.std(ddof=1) > 2.29) == is_outlier
+        assert grubbs(values).tolist() == [False] * 9 + [is_outlier]
+    assert not grubbs(np.array([1, 1, np.nan, 1, 1])).any()
+
+
+def test_names_follow_the_markers():
+    levels = np.array([[0, 1, 0, 0.01], [1, 0.5, 0, 0], [0, 0, 1, 0], [0, 0, 1, 0]])
+    channels = {"CD34-PC5": False, "154Sm_CD45": False, "SS": True, "IgG1": False}
+    names = population_names(levels, np.full(4, 0.25), np.full(4, 0.05), channels)
+    assert names == ["CD45+ SSlo", "CD34+ CD45dim SSlo", "SShi (1)", "SShi (2)"]
+
+
+def test_the_simulated_cohort_has_the_releases_design():
+    patients = sorted(
+        (one for one in subjects(Simulation(), 1) if one.blast_share),
+        key=lambda one: one.blast_share,
+    )
+    assert len(patients) == 43 and patients[0].blast_share < 0.01 and patients[-1].blast_share > 0.8
+    raw, names = measure(patients[30], "6", PANELS.loc["6"].tolist(), Simulation(), 1)
+    assert raw.shape == (30_000, 8) and raw.max() == 2**20 - 32
+    assert (names == "blasts").mean() == pytest.approx(patients[30].blast_share, abs=0.01)

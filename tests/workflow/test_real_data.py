@@ -1,0 +1,59 @@
+"""The workflow on the real cohorts."""
+
+from cohorts import ROOT, levelgate
+
+from levelgate.io.tsv import read_table
+
+
+def test_the_thesis_settings_on_the_real_aml_files(shared, tmp_path):
+    arguments = [
+        "--configfile",
+        ROOT / "config/aml.yaml",
+        "--config",
+        f"data={shared / 'data/aml'}",
+    ]
+    assert "2843 of its 2872 files are not in" in levelgate(tmp_path, "run", *arguments, fails=True)
+    assert "FR-FCM-ZZYA" in levelgate(tmp_path, "run", *arguments[:2], fails=True)
+    targets = ["scores", "control_quality", "count_kept"]
+    levelgate(
+        tmp_path,
+        "run",
+        *targets,
+        *arguments,
+        "samples=tube4.csv",
+        "methods=[kmeans, lstc]",
+        "thesis={neighbourhoods: [100]}",
+    )
+    qc, kept, scores = (
+        read_table(tmp_path / f"results/aml/tables/{name}.tsv")
+        for name in ("qc", "fig3_lof_retention", "scores")
+    )
+    assert (qc.dropped_saturated / qc.events_in_file).between(0.01, 0.18).all()
+    assert kept.share[0] < 0.003 and 0.18 < kept.share[1] < 0.23 and 0.5 < kept.share[2] < 0.57
+    assert scores[scores.method == "kmeans"].auc.mean() > 0.7
+
+
+def test_crohns_disease(shared, tmp_path):
+    settings = [
+        "positive=CD",
+        "channels=[FL1-H, FL3-H, FSC-H, SSC-H]",
+        "transform={kind: arcsinh, cofactor: 1}",
+        "methods=[kmeans, forest]",
+    ]
+    levelgate(
+        tmp_path,
+        "run",
+        "scores",
+        "control_quality",
+        "--config",
+        f"samples={shared / 'data/crohn/samples.csv'}",
+        *settings,
+    )
+    f1 = read_table(tmp_path / "results/samples/tables/scores.tsv").groupby("method").f1.mean()
+    assert 0.8 < f1["kmeans"] < 0.9 < f1["forest"]
+    assert (
+        read_table(tmp_path / "results/samples/tables/qc.tsv")["flags"]
+        .str.contains("k = n - 1")
+        .sum()
+        == 5
+    )

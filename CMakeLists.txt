@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 project(levelgate LANGUAGES C)
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 
-option(LEVELGATE_CHECKED "Check every memoryview index in the kernels" OFF)
+option(LEVELGATE_CHECKED "Check every index and pointer in the kernels, at the narrowest vector width" OFF)
 if(LEVELGATE_CHECKED)
   set(checked True)
 else()
@@ -18,6 +18,10 @@ set(flags -O3 -ffp-contract=off -fno-math-errno -fno-trapping-math -ffinite-math
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   # These two rewrite the short lane loops so that their accumulators leave the registers.
   list(APPEND flags -fno-tree-loop-distribute-patterns -fno-loop-unroll-and-jam)
+endif()
+if(LEVELGATE_CHECKED)
+  list(APPEND flags -O1 -fsanitize=address -DLEVELGATE_CHECKED)
+  add_link_options(-fsanitize=address)
 endif()
 
 set(src "${CMAKE_CURRENT_SOURCE_DIR}/src")

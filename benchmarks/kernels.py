@@ -1,9 +1,13 @@
 """Each kernel beside its peer, on one thread, with a check that the answers agree."""
 
+import warnings
+from functools import partial
+
 import flowio
 import numpy as np
 import pandas as pd
 from scipy.spatial import cKDTree
+from scipy.stats import gaussian_kde
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, euclidean_distances
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
@@ -25,6 +29,7 @@ AML = sorted(SHARED.glob("data/aml/fcs/*.FCS"))[::6]
 
 def reading() -> None:
     """Real AML files: the linear data set, as an array."""
+    warnings.filterwarnings("ignore", module="flowio")  # It warns of every AML file.
 
     def theirs() -> list[np.ndarray]:
         return [
@@ -65,7 +70,10 @@ def lof() -> None:
 
 
 def neighbours() -> None:
-    """The 100 nearest of every event. Slow peers answer a slice of the queries, scaled up."""
+    """The 100 nearest of every event. Slow peers answer a slice of the queries, scaled up.
+
+    faiss compares all pairs, so it sits out the million.
+    """
     import faiss
     from pykdtree.kdtree import KDTree
 
@@ -89,11 +97,11 @@ def neighbours() -> None:
             return np.sqrt(squared[np.argsort(index.order)]) / index.scale
 
         (ours, radii), times = timed(search), {}
-        for name, (build, method) in peers.items():
-            building, index = timed(lambda build=build, X=X: build(X))
-            # A run of queries that lie together, which is the order that suits a tree best.
-            some = X[cKDTree(X[:50_000]).indices][:: max(min(n, 50_000) // 1024, 1)][:1024]
-            querying = timed(lambda ask=getattr(index, method), some=some: ask(some, 100))[0]  # noqa: B008
+        # Eight runs of queries that lie together, which is the order that suits a tree best.
+        some = X[cKDTree(X).indices.reshape(8, -1)[:, :640].ravel()]
+        for name, (build, method) in list(peers.items())[: 2 if n > 10**5 else 3]:
+            building, index = timed(partial(build, X))
+            querying = timed(partial(getattr(index, method), some, 100))[0]
             times[name] = building + querying * n / len(some)
         error = np.abs(cKDTree(X).query(X[:200], 100)[0][:, -1] / radii[:200] - 1).max()
         fastest = min(times, key=times.__getitem__)
@@ -136,8 +144,6 @@ def partition() -> None:
 
     X, centres = X[:100_000], centres[:500]
     ours, found = timed(lambda: lg.kernel_density(X, centres, 5.0))
-    from scipy.stats import gaussian_kde
-
     (peer := gaussian_kde(X.T, 0.3)).evaluate(X[0])
     theirs, expected = timed(lambda: peer(centres.T))
     error = np.abs(lg.kernel_density(X, centres, peer.covariance) / expected - 1).max()
@@ -156,7 +162,8 @@ def clustering() -> None:
         "FlowSOM": lambda: flowsom_nodes(X).predict(X),
     }.items():
         theirs, other = timed(work)
-        agreement = f"{adjusted_rand_score(truth, labels):.2f} against {adjusted_rand_score(truth, other):.2f}"
+        agreement = f"{adjusted_rand_score(truth, labels):.2f} against "
+        agreement += f"{adjusted_rand_score(truth, other):.2f}"
         report("LevelSetClustering", ours, name, theirs, agreement)
 
 

@@ -45,7 +45,8 @@ def full_size() -> None:
         print(f"| {name} | {total / 60:.1f} min | largest process {megabytes:.0f} MB |", flush=True)
     print(f"nothing to do: {workflow(FULL)[0]:.1f} s")
     print(
-        f"input {_gigabytes(SIMULATED):.2f} GB; intermediate files {_gigabytes(results(FULL) / 'work'):.2f} GB"
+        f"input {_gigabytes(SIMULATED):.2f} GB; "
+        f"intermediate files {_gigabytes(results(FULL) / 'work'):.2f} GB"
     )
     used = defaultdict(list)
     for log in (results(FULL) / "logs").rglob("*.log"):
@@ -55,9 +56,11 @@ def full_size() -> None:
         used[stage].append(np.array(numbers, float))
     for stage, jobs in sorted(used.items()):
         seconds, allowed, megabytes, granted = np.transpose(jobs)
-        shares = f"{(seconds / allowed).max():.0%} of its time, {(megabytes / granted).max():.0%} of its memory"
+        shares = f"{(seconds / allowed).max():.0%} of its time, "
+        shares += f"{(megabytes / granted).max():.0%} of its memory"
         print(
-            f"{stage}: {len(jobs)} jobs, {seconds.sum():.0f} s, {megabytes.max():.0f} MB; at most {shares}"
+            f"{stage}: {len(jobs)} jobs, {seconds.sum():.0f} s, {megabytes.max():.0f} MB; "
+            f"at most {shares}"
         )
 
 

@@ -1,5 +1,10 @@
+# For `snakemake --software-deployment-method conda`, run from the top of a checkout.
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - python=3.11
+  - pip
+  - pip:
+      # Snakemake reads this file from .snakemake/conda, so this path is the checkout.
+      - --editable ../..

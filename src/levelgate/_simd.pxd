@@ -9,7 +9,9 @@ from libc.string cimport memcpy
 
 cdef extern from *:
     """
-    #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12
+    #if defined(LEVELGATE_CHECKED)
+    #define dispatched int
+    #elif defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12
     #define dispatched __attribute__((flatten, target_clones("arch=x86-64-v3", "default"))) int
     #else
     #define dispatched int

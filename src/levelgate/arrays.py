@@ -22,14 +22,15 @@ Result = TypeVar("Result")
 def as_matrix(X: ArrayLike, name: str = "X", *, columns: int | None = None) -> np.ndarray:
     """`X` as a finite, C-ordered float64 matrix. A vector is one column.
 
-    With `columns` the matrix is a query against something fitted, and may have no rows.
+    With `columns` the matrix is a query against something fitted, and may have no rows,
+    or be one row given as a vector.
     """
     try:
         matrix = np.ascontiguousarray(X, dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must hold only numbers ({error}).") from None
     if matrix.ndim == 1:
-        matrix = matrix.reshape(-1, 1)
+        matrix = matrix.reshape(-1, columns if len(matrix) == columns else 1)
     if matrix.ndim != 2 or (columns is None and matrix.size == 0):
         raise InputError(f"{name} has shape {matrix.shape}; give rows and columns, one at least.")
     if columns is not None and matrix.shape[1] != columns:

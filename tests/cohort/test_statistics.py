@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from cohorts import PANELS
+from scipy import stats
 
 from levelgate.cohort.differences import differences
 from levelgate.cohort.evaluation import Task, paired_interval
@@ -85,6 +86,15 @@ def test_the_subject_is_the_unit_and_visits_are_paired():
         1,
         pytest.approx(2 / 2**8),
     )
+
+
+@pytest.mark.parametrize(
+    "shares", [[0] * 11 + [9], [0] * 7 + [1, 2, 3, 4, 5], [1, 3] + [0] * 7 + [2, 4, 5]]
+)
+def test_a_population_that_most_subjects_lack_gets_its_exact_p_value(shares):
+    found = counted([(n, "", "ill" if n > 8 else "well", count) for n, count in enumerate(shares)])
+    exact = stats.mannwhitneyu(shares[9:], shares[:9], method=stats.PermutationMethod()).pvalue
+    assert found.p_value == pytest.approx(exact, abs=0.01)
 
 
 def test_grubbs_at_its_tabulated_critical_value():

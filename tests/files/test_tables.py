@@ -86,6 +86,20 @@ def test_tables_as_people_save_them(folder, way):
     assert triples(sheet(folder, SAVED_AS[way](SHEET))) == CLEAN_SHEET
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        'A,B\n"1,234.5",2\n"7,000",0.5\n',
+        "A;B\n1.234,5;2\n7.000;0,5\n",
+        'A,B\n"1.234,5",2\n7.000,"0,5"\n',
+        "A;B\n1\xa0234,5;2\n7 000;0,5\n",
+        "A,B\na.u.,a.u.\n1234.5,2\n7000,0.5\n",
+    ],
+)
+def test_thousands_separators_and_a_row_of_units(folder, text):
+    assert events(folder, text.encode()) == {"A": [1234.5, 7000], "B": [2, 0.5]}
+
+
 def test_workbooks(folder):
     for name, rows in {
         "events.xlsx": [
@@ -98,7 +112,7 @@ def test_workbooks(folder):
             ["Study"],
             [" File ", "SUBJECT", "Condition"],
             *CLEAN_SHEET,
-            ["d.fcs", 12, " aml "],
+            ["d.fcs", 12, " aml. "],
         ],
     }.items():
         book = openpyxl.Workbook()
@@ -114,9 +128,10 @@ def test_workbooks(folder):
     [
         (b"", "is empty"),
         (b"1,2\n3,4\n", "Add a row of channel names"),
+        (b"A;B\n1.5;2,5\n", "line 2 has '1.5' under 'A'"),
         (b"A,B\n1,2\n3,oops\n5,6\n", "line 3 has 'oops' under 'B'"),
         (b"A;B\n1,234;5\n2,500;7\n", "decimals or thousands"),
-        (b"A,B\n1,2\n3,4,5,6\n7,8\n", "more columns than names"),
+        (b"A,B\n1,2\n3,4,5,6\n7,8\n", "differ in length"),
         (b"\x89PNG\0\0\x01", "is not text"),
     ],
 )
@@ -172,7 +187,10 @@ def test_a_file_in_another_subfolder_is_not_taken_instead(tmp_path):
         (tmp_path / name).touch()
     files = Folder(tmp_path)
     assert files.find("A.FCS") == files.find("day1\\a.fcs") == Source(str(tmp_path / "day1/a.fcs"))
-    assert files.find("day2/a.fcs") is None
+    assert files.find("day2/a.fcs") is files.find("a.csv") is None
+    (tmp_path / "0007.CSV").touch()
+    assert Folder(tmp_path).find("0007.FCS") == Folder(tmp_path).find("7") is not None
+    assert Folder(tmp_path).find("07.CSV") is None
     with pytest.raises(lg.InputError, match=r"day2/b\.fcs, day3/b\.fcs"):
         files.find("b.fcs")
 

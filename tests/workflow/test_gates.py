@@ -150,6 +150,11 @@ def test_the_explorer_answers_its_controls(folder, browser, d):
         f"!control('status').value.startsWith('× 1.00') && {layers} == 'curvature,density,gradient'"
     )
     assert browser.execute_script("return Boolean(control('plot').layout.scene)") == (d > 2)
+    if d > 2:
+        wait_for(
+            "control('plot')._fullData.every(surface => surface._i?.length > 20)"
+        )  # Triangles.
+    assert not browser.find_elements("css selector", "[data-title*='Share'], [data-title*='Cloud']")
     if d == 4:
         before = browser.find_element("id", "place").text
         slide("slice", 0.8)

@@ -135,6 +135,7 @@ def test_the_model_reproduces_the_workflow(folder):
 def test_new_subjects_are_scored_and_strange_ones_noticed(folder):
     sheet = write_cohort(folder / "new", range(31, 37))
     sheet.drop(columns="condition").to_csv(folder / "new/sheet.csv", index=False)
+    write_cohort(folder / "new", [32], ["4"], events=200)
     content = (
         folder / "new/0286.fcs"
     ).read_bytes()  # Subject 36, tube 6: now on a scale 8 times lower.
@@ -146,6 +147,7 @@ def test_new_subjects_are_scored_and_strange_ones_noticed(folder):
     assert scored.call.tolist()[:2] == ["aml", "normal"]
     assert scored.score[[0, 2, 4]].min() > scored.score[[1, 3]].max()
     assert "unlike any training sample, most of all in FS" in scored.warning[5]
+    assert "0252.fcs has under half the events" in scored.warning[1]
     np.testing.assert_allclose(scored.filter(like="tube 6").sum(axis=1), 1, atol=1e-5)
 
     sheet.assign(tube=sheet.tube[::-1].to_numpy()).to_csv(folder / "new/swapped.csv", index=False)
@@ -205,6 +207,11 @@ def test_the_report_is_offline_sortable_and_keeps_text_as_text(folder, browser):
     ]
     assert len(scores) > 10 and scores == sorted(scores)
     assert not browser.get_log("browser")
+
+
+def test_remarks_are_text_even_when_there_are_none(tmp_path):
+    (tmp_path / "quiet.tsv").write_text("subject\tnote\tflags\n1\t\t\n")
+    assert read_table(tmp_path / "quiet.tsv").iloc[0].tolist() == ["1", "", ""]
 
 
 def test_snakemakes_own_report(folder):

@@ -95,7 +95,6 @@ rule weigh_populations:
         model=rules.train_model.output.model,
         features=rules.train_model.input.features,
         types=rules.describe.output.types,
-        events=rules.describe.output.events,
     output:
         table=f"{WORK}/evidence/{{tube}}.tsv",
     log:

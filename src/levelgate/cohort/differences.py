@@ -47,6 +47,8 @@ def _compare(shares: pd.DataFrame) -> dict[str, object]:
         p_value = stats.wilcoxon(changes).pvalue if len(changes) else 1.0
     else:
         test, (wins, p_value) = "Mann-Whitney", stats.mannwhitneyu(positive, negative)
+        if (positive == 0).sum() + (negative == 0).sum() > 1:
+            p_value = _p_with_zeros(positive, negative, wins)
         effect = 2 * wins / (len(positive) * len(negative)) - 1
     return {
         "test": test,
@@ -57,3 +59,22 @@ def _compare(shares: pd.DataFrame) -> dict[str, object]:
         "effect_size": effect,  # Rank-biserial correlation: 1 if every positive subject has more.
         "p_value": np.nan_to_num(p_value, nan=1.0),
     }
+
+
+def _p_with_zeros(positive: pd.Series, negative: pd.Series, wins: float) -> float:
+    """Mann-Whitney's p-value for a population that many subjects lack.
+
+    The normal approximation would then call a single subject significant. So count exactly how
+    those who have it could fall into the groups, and approximate only their ranks.
+    """
+    n, total = len(positive), len(positive) + len(negative)
+    present = (positive > 0).sum() + (negative > 0).sum()
+    k = np.arange(max(n + present - total, 0), min(n, present) + 1)
+    absent_negatives = len(negative) - (present - k)
+    expected = k * (present - k) / 2 + (n + k) * absent_negatives / 2
+    spread = np.sqrt(k * (present - k) * (present + 1) / 12) + 1e-9
+    chances = stats.hypergeom.pmf(k, total, present, n)
+    tails = [
+        chances @ stats.norm.cdf((side * (wins - expected) + 0.25) / spread) for side in (1, -1)
+    ]
+    return min(2 * min(tails), 1.0)

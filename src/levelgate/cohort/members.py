@@ -11,7 +11,7 @@ from pathlib import PureWindowsPath
 from natsort import natsorted
 
 from levelgate.errors import InputError, Problems, listing
-from levelgate.io.sheet import COMBINED, Row
+from levelgate.io.sheet import COMBINED, Row, condition_key
 from levelgate.svm.splits import Design
 
 Key = tuple[str, str]  # A subject and a visit.
@@ -75,11 +75,8 @@ class Cohort:
         self.asked = positive
         # YAML reads a bare yes or no as a truth value.
         words = {True: ["true", "yes"], False: ["false", "no"]}
-        meant = (
-            words[positive] if isinstance(positive, bool) else [" ".join((positive or "").split())]
-        )
-        meant = [word.casefold() for word in meant]
-        self.positive = next((name for name in self.conditions if name.casefold() in meant), "")
+        meant = words[positive] if isinstance(positive, bool) else [condition_key(positive or "")]
+        self.positive = next((one for one in self.conditions if condition_key(one) in meant), "")
         self.by_tube: dict[str, list[Row]] = {
             tube: [] for tube in natsorted(sorted({row.tube for row in rows}))
         }

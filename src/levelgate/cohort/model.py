@@ -31,12 +31,13 @@ class Familiar:
     summaries: np.ndarray  # (samples, quantiles, channels), less the extremes.
     spread: np.ndarray
     limit: float
+    fewest_events: int
 
     @classmethod
-    def of(cls, summaries: np.ndarray) -> "Familiar":
-        inner = summaries[~np.isnan(summaries).any(axis=(1, 2)), 1:-1]
+    def of(cls, summaries: np.ndarray, counts: np.ndarray) -> "Familiar":
+        inner = summaries[counts > 0, 1:-1]
         spread = np.median(np.ptp(inner, axis=1), axis=0)
-        known = cls(inner, np.where(spread > 0, spread, 1), 0)
+        known = cls(inner, np.where(spread > 0, spread, 1), 0, int(counts[counts > 0].min()))
         nearest = [np.sort(known._distances(one).max(axis=1))[:2][-1] for one in inner]
         known.limit = 1.5 * float(np.quantile(nearest, 0.95))
         return known
@@ -78,8 +79,10 @@ class TubeModel:
             if len(events) and (channel := self.familiar.strange_channel(events)) is not None:
                 label = self.recipe.labels[channel]
                 warnings.append(f"{row.file} is unlike any training sample, most of all in {label}")
-        if not any(map(len, every)):
+        if not (total := sum(map(len, every))):
             return None
+        if 2 * total < self.familiar.fewest_events:  # Noisy shares can pass for abnormal ones.
+            warnings.append(f"{rows[0].file} has under half the events of any training sample")
         counted = shares(
             self.populations.labels(np.concatenate(every)), self.populations.method.n_clusters
         )

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
 from levelgate.cohort.members import Cohort, Key
 from levelgate.cohort.model import Model
@@ -12,15 +11,16 @@ from levelgate.errors import listing
 from levelgate.io.sheet import Row
 
 
-def predict(model: Model, rows: Sequence[Row]) -> pd.DataFrame:
-    """A score, a call and population shares for each subject and visit."""
+def files_by_unit(rows: Sequence[Row]) -> dict[Key, dict[str, list[Row]]]:
+    """Each subject and visit's rows, by tube."""
     files: dict[Key, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for row in Cohort(rows).rows:
         files[row.subject, row.visit][row.tube].append(row)
-    return pd.DataFrame([_one(model, key, own) for key, own in files.items()])
+    return files
 
 
-def _one(model: Model, key: Key, files: dict[str, list[Row]]) -> dict[str, object]:
+def predict(model: Model, key: Key, files: dict[str, list[Row]]) -> dict[str, object]:
+    """One unit's score, call, warnings and population shares."""
     readings = {
         name: found for name, tube in model.tubes.items() if (found := tube.read(files[name]))
     }
@@ -40,6 +40,7 @@ def _one(model: Model, key: Key, files: dict[str, list[Row]]) -> dict[str, objec
         for name, tube in model.tubes.items()
         for number, population in tube.population_names.items()
     }
-    trained_on = "simulated data" if model.is_simulated else "measured data"
+    if model.is_simulated:
+        warnings.append("the model was trained on the simulated demo cohort")
     about = {"subject": key[0], "visit": key[1], "score": score, "call": call}
-    return about | {"warning": "; ".join(warnings), "model_trained_on": trained_on} | shares
+    return about | {"warning": "; ".join(warnings)} | shares

@@ -16,8 +16,8 @@ from levelgate.io.sample import Header
 from levelgate.io.source import Source
 from levelgate.io.text import TextTable, read_text_table
 
-_NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)(e[-+]?\d+)?|[-+]?inf|nan?", re.I)
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
+_NUMBER = re.compile(r"[-+−]?(\d[\d.,\s'’]*|[.,]\d+)(e[-+]?\d+)?|[-+]?inf|nan?", re.I)
+_GROUPED = r"[-+−]?[1-9]\d{{0,2}}(?:[{marks}]\d{{3}})+"  # Thousands, between these marks.
 _HEAD_BYTES, _HEAD_ROWS = 1 << 17, 400
 _AML_CSV = ["FS Lin", "SS Log", *(f"FL{n} Log" for n in range(1, 6))]
 
@@ -63,7 +63,12 @@ def read_matrix(source: Source) -> pd.DataFrame:
     beside = [row[0].split("::")[0].strip() for row in layout.rows]
     matrix = pd.DataFrame(values, beside if sorted(beside) == sorted(names) else names, names)
     matrix = matrix if matrix.index.has_duplicates else matrix.loc[names]
-    return matrix / 100 if np.allclose(np.diag(matrix), 100) else matrix
+    matrix = matrix / 100 if np.allclose(np.diag(matrix), 100) else matrix
+    if not np.allclose(np.diag(matrix), 1, atol=0.5):
+        raise InputError(
+            f"{source}: its diagonal is not 1 (or 100). Put the rows in the order of the columns."
+        )
+    return matrix
 
 
 def _is_display_scale(layout: _Layout) -> bool:
@@ -84,9 +89,11 @@ def _layout(source: Source, table: TextTable) -> _Layout:
     )
     if start == 0:
         raise InputError(f"{source}: its first row holds numbers. Add a row of channel names.")
-    # Titles above the header have fewer cells than it; the column of row names may have none.
-    full = [at for at in range(start) if filled[at] >= max(usual - 1, 2)]
-    names = lines[full[-1] if full else start - 1][1]
+    # A title above the header, or a row of units below it, has no more different cells than it.
+    variety = [min(len(set(cells) - {""}), max(usual - 1, 2)) for _, cells in lines[:start]]
+    header = variety.index(max(variety)) if usual > 1 else start - 1
+    start = next((at for at in range(header + 1, start) if numbers[at]), start)
+    names = lines[header][1]
     rows = [cells for _, cells in lines[start : max(len(lines) - 1, start + 1)]]
     rows += [cells for _, cells in lines[len(rows) + start :] if len(cells) == len(rows[0])]
     if rows and all(len(cells) == len(names) + 1 and cells[-1] for cells in rows):
@@ -97,9 +104,7 @@ def _layout(source: Source, table: TextTable) -> _Layout:
     numeric = [
         at
         for at, name in enumerate(names)
-        if any(re.match(r"[-+−(]?[.,]?\d", cells[at]) for cells in rows)
-        and (name or at == 0)
-        and any(_NUMBER.fullmatch(re.sub(r"[\s'’]", "", cells[at])) for cells in rows)
+        if (name or at == 0) and any(_NUMBER.fullmatch(cells[at]) for cells in rows)
     ]
     if not rows:
         return _Layout(names, 0, rows, list(range(len(names))))
@@ -108,13 +113,28 @@ def _layout(source: Source, table: TextTable) -> _Layout:
 
 def _decimal_mark(source: Source, layout: _Layout) -> str:
     cells = [row[at] for row in layout.rows for at in layout.numeric]
-    with_comma = [cell for cell in cells if "," in cell]
-    if with_comma and all(map(_THOUSANDS.fullmatch, with_comma)):
+    grouped = [cell for cell in cells if re.fullmatch(_GROUPED.format(marks=","), cell)]
+    last_marks = {
+        found[0]
+        for cell in set(cells) - set(grouped)
+        if (found := re.findall(r"[.,](?=[^.,]*$)", cell))
+    }
+    if grouped and not last_marks:
         raise InputError(
-            f"{source}: the comma in '{with_comma[0]}' could mark decimals or thousands. "
+            f"{source}: the comma in '{grouped[0]}' could mark decimals or thousands. "
             "Save the numbers without thousands separators, or with decimal points."
         )
-    return "," if with_comma else "."
+    return "," if "," in last_marks else "."
+
+
+def _numbers(text: pd.Series, decimal: str) -> pd.Series:
+    """NaN for a cell that is no number with this decimal mark."""
+    other = "." if decimal == "," else ","
+    marks = rf"{other}\s'’"
+    is_grouped = text.str.fullmatch(_GROUPED.format(marks=marks) + rf"(?:[{decimal}]\d*)?")
+    text = text.mask(is_grouped, text.str.replace(f"[{marks}]", "", regex=True))
+    plain = text.mask(text.str.contains(other, regex=False), "?").str.replace(decimal, ".")
+    return pd.to_numeric(plain, errors="coerce")
 
 
 def _values(source: Source, layout: _Layout) -> np.ndarray:
@@ -127,6 +147,7 @@ def _values(source: Source, layout: _Layout) -> np.ndarray:
             io.StringIO(body),
             sep=table.delimiter,
             decimal="." if table.delimiter == "," else decimal,
+            dtype=str if decimal == table.delimiter else None,
             header=None,
             skipinitialspace=True,
             skip_blank_lines=False,
@@ -144,7 +165,7 @@ def _values(source: Source, layout: _Layout) -> np.ndarray:
         cells = frame[at] if at in frame else pd.Series(np.nan, frame.index)
         if cells.dtype == object:
             text = cells.dropna().astype(str).str.strip()
-            cells = pd.to_numeric(text.str.replace(decimal, "."), errors="coerce")
+            cells = _numbers(text, decimal)
             if len(bad := text[cells.isna() & (text != "")]):
                 raise InputError(
                     f"{source}: line {layout.first_line + bad.index[0]} has '{bad.iloc[0][:40]}' "

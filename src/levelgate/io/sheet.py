@@ -140,6 +140,11 @@ def _header(
     )
 
 
+def condition_key(condition: str) -> str:
+    """Conditions are the same if they differ only in case, width, spacing or a final stop."""
+    return " ".join(normalize("NFKC", condition).casefold().split()).rstrip(".")
+
+
 def _unify_conditions(
     sheet: Source, records: dict[int, dict[str, str]], problems: Problems
 ) -> None:
@@ -148,7 +153,7 @@ def _unify_conditions(
     stated: dict[tuple[str, str], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for line, record in records.items():
         spaced = " ".join(record["condition"].split())
-        if condition := spellings.setdefault(spaced.casefold(), spaced):
+        if condition := spellings.setdefault(condition_key(spaced), spaced):
             stated[record["subject"], record["visit"]][condition].append(line)
     for (subject, _), conditions in stated.items():
         if len(conditions) > 1:

@@ -18,6 +18,7 @@ from levelgate.errors import InputError, listing
 FCS_SUFFIXES = (".fcs", ".lmd")
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 EXCEL_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+_SUFFIXES = FCS_SUFFIXES + TEXT_SUFFIXES + EXCEL_SUFFIXES
 RESULTS_MARK = ".cohort"  # A file by which a folder of results is known.
 
 
@@ -114,7 +115,7 @@ class Folder:
     def _by_stem(self) -> dict[str, list[str]]:
         index = defaultdict(list)
         for name in self.files:
-            if self.files[name].suffix in FCS_SUFFIXES + TEXT_SUFFIXES + EXCEL_SUFFIXES:
+            if self.files[name].suffix in _SUFFIXES:
                 index[_stem(name)].append(name)
         return index
 
@@ -124,7 +125,7 @@ class Folder:
         return [self.files[name] for name in sorted(names, key=lambda name: Path(name).name)]
 
     def find(self, name: str) -> Source | None:
-        """The file that a sheet means: at that path, else of that name, else of that stem."""
+        """The file that a sheet means: at that path, or else of that name. `7` means 0007.fcs."""
         if self.path.is_dir() and os.path.isfile(self.path / name):  # noqa: PTH113 (never raises)
             return Source(str(self.path / name))
         wanted = PurePosixPath(_key(name))
@@ -133,6 +134,14 @@ class Folder:
             similar = [one for one in similar if _same_folders(PurePosixPath(_key(one)), wanted)]
         exact = [one for one in similar if PurePosixPath(_key(one)).name == wanted.name]
         fcs = [one for one in similar if self.files[one].suffix in FCS_SUFFIXES]
+        if wanted.suffix in _SUFFIXES:
+            # The AML release's sheet says 0004.FCS for its 0004.CSV. Other names mean themselves.
+            fcs = []
+            similar = [
+                one
+                for one in similar
+                if wanted.stem.isdigit() and PurePosixPath(one).stem == wanted.stem
+            ]
         matches = [name] if name in self.files else exact or fcs or similar
         if len(matches) > 1:
             raise InputError(
@@ -149,5 +158,5 @@ def _same_folders(found: PurePosixPath, wanted: PurePosixPath) -> bool:
 def _stem(name: str) -> str:
     """A file's name without folder, known suffix or, if it is a number, leading zeros."""
     path = PurePosixPath(_key(name))
-    stem = path.stem if path.suffix in FCS_SUFFIXES + TEXT_SUFFIXES + EXCEL_SUFFIXES else path.name
+    stem = path.stem if path.suffix in _SUFFIXES else path.name
     return stem.lstrip("0") if stem.isdigit() else stem

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-# Read back as text whatever they hold, so that the subjects 001, 1e3 and NA stay what they are.
-_TEXT = dict.fromkeys(
-    ["file", "subject", "visit", "batch", "condition", "tube", "population", "name", "channel"], str
-)
+# Read back as text whatever they hold, so that the subjects 001, 1e3 and NA stay what they are,
+# and a column of remarks is text even when nobody has one.
+_NAMES = ["file", "subject", "visit", "batch", "condition", "tube", "population", "name", "call"]
+_TEXT = dict.fromkeys([*_NAMES, "flags", "note", "warning", "split", "ours", "caveat"], str)
 _FORMULA = r"(?='*[-=+@\t\r])(?![-+]\d+(?:\.\d*)?\Z)"
 
 

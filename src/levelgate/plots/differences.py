@@ -64,5 +64,5 @@ def evidence_map(evidence: pd.DataFrame, events: pd.DataFrame) -> Figure:
         panel.set_title(
             textwrap.fill(f"Tube {tube}. Strongest: {top['name']}", 34, max_lines=3), fontsize=7
         )
-    figure.colorbar(dots, ax=panels, label="Change in score", shrink=0.7)
+    figure.colorbar(dots, ax=panels, label="Score owed to the population", shrink=0.7)
     return figure

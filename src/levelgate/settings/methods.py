@@ -53,7 +53,7 @@ class Gmm(OnInliers):
     components: list[PositiveInt] = Field(default=[1, 2, 3, 4, 6, 8, 12, 16, 24], min_length=1)
     """The numbers of components that BIC chooses among."""
     shapes: list[Literal["full", "tied", "diag", "spherical"]] = Field(
-        ["full", "tied", "diag", "spherical"], min_length=1
+        default=["full", "tied", "diag", "spherical"], min_length=1
     )
     """The covariance shapes that BIC chooses among."""
     threshold: float = Field(default=0.0, ge=0, lt=1)

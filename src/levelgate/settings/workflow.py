@@ -16,7 +16,7 @@ class Simulation(Section):
     events: int = Field(default=30_000, ge=10, le=10_000_000)
     """Events in each file."""
     tubes: list[Literal["1", "2", "3", "4", "5", "6", "7", "8"]] = Field(
-        ["1", "2", "3", "4", "5", "6", "7", "8"], min_length=1
+        default=["1", "2", "3", "4", "5", "6", "7", "8"], min_length=1
     )
     """Which of the release's tubes to simulate."""
     batch_shift: float = Field(default=0.0, ge=0, le=10)

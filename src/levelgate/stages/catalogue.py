@@ -71,8 +71,8 @@ def _cohort_figures(plan: Plan) -> dict[str, Entry]:
             "differences:evidence_map",
             ["evidence", "population_events"],
             "Where the classifier's evidence lies",
-            "Events are coloured by how far the score of a negative subject moves when a tenth of "
-            f"its events are replaced by that population. Orange moves it towards '{positive}'.",
+            f"Orange populations raise the scores of '{positive}' subjects: the colour is how far "
+            "those scores fall when the population is cut to its share in the other subjects.",
             note,
         ),
         "heatmap": Entry(

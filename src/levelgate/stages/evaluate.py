@@ -11,6 +11,7 @@ from levelgate.io.archive import load
 from levelgate.io.sheet import COMBINED
 from levelgate.io.tsv import write_table
 from levelgate.settings.methods import Svm
+from levelgate.stages.progress import with_progress
 
 _OTHER_COLUMNS = ["method", "tube", "split", "scored", "tp", "fp", "fn", "tn", "f1", "auc"]
 
@@ -30,7 +31,8 @@ def evaluate(
 ) -> None:
     each = [load(path, Features) for path in features]
     tables, others = [], []
-    for tube, own in zip([*tubes, COMBINED], [*each, Features.joined(each)], strict=True):
+    sets = list(zip([*tubes, COMBINED], [*each, Features.joined(each)], strict=True))
+    for tube, own in with_progress(sets, f"Hold-outs of {method}, tubes"):
         if tube != COMBINED or len(each) > 1:  # A single tube is also all of them.
             task = Task.of(own, units, svm, seed)
             decisions = task.decisions(repeats)

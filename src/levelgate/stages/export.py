@@ -17,6 +17,7 @@ from levelgate.io.tsv import write_table
 from levelgate.scales import Transform
 from levelgate.settings.workflow import Export
 from levelgate.stages.arguments import File
+from levelgate.stages.progress import with_progress
 from levelgate.stages.samples import read_recipe
 
 _FITTED = 200_000
@@ -49,7 +50,7 @@ def export_tube(
     folder.mkdir(exist_ok=True)
     index: list[dict[str, object]] = []
     taken = set()
-    for one in files:
+    for one in with_progress(files, f"Exporting tube {files[0].tube}, files"):
         stem = re.sub(r"[^\w-]", "_", PureWindowsPath(one.file).stem)[:80]
         while stem.casefold() in taken:
             stem += "_"

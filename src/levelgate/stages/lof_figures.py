@@ -9,10 +9,13 @@ from levelgate.experiments.outlier_removal import CUTOFFS, kmeans_sweep, retenti
 from levelgate.experiments.protocol import Protocol
 from levelgate.io.tsv import write_table
 from levelgate.stages.arguments import Tube
+from levelgate.stages.progress import with_progress
 
 
 def count_kept(tube: Tube, ks: list[int], table: Path) -> None:
-    kept = retention(map(tube.store.events, tube.store.notes), sorted(set(ks)))
+    kept = retention(
+        map(tube.store.events, with_progress(tube.store.notes, "Figure 3, files")), sorted(set(ks))
+    )
     kept.insert(0, "tube", tube.name)
     write_table(kept, table)
 
@@ -22,6 +25,6 @@ def sweep_kmeans(tube: Tube, counts: list[int], protocol: Protocol, table: Path)
         (tube.name, cutoff): kmeans_sweep(
             tube.selected(Selection("lof", cutoff)), sorted(set(counts)), protocol
         )
-        for cutoff in CUTOFFS
+        for cutoff in with_progress(CUTOFFS, f"Figure 4, tube {tube.name}, cutoffs")
     }
     write_table(pd.concat(each, names=["tube", "cutoff"]).reset_index(["tube", "cutoff"]), table)

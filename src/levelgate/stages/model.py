@@ -35,9 +35,8 @@ def train_model(
         tubes, classifiers, clusterings, types, strict=True
     ):
         names = read_table(table)
-        summaries = [
-            tube.store.notes[file]["summary"] for one in tube.members for file in one.files
-        ]
+        notes = [tube.store.notes[file] for one in tube.members for file in one.files]
+        summaries = np.array([about["summary"] for about in notes], float)
         parts[tube.name] = TubeModel(
             read_recipe(tube.recipe),
             lof_k,
@@ -45,7 +44,7 @@ def train_model(
             load(classifier, Fitted),
             load(clustering, Fitted),
             dict(zip(map(int, names.population), names["name"], strict=True)),
-            Familiar.of(np.array(summaries, float)),
+            Familiar.of(summaries, np.array([about["events_used"] for about in notes])),
         )
     task = Task.of(
         Features.joined([load(path, Features) for path in features]), units, svm, selection.seed

@@ -7,11 +7,12 @@ import pandas as pd
 
 from levelgate.cohort.inspection import inspect_files
 from levelgate.cohort.model import load_model
-from levelgate.cohort.prediction import predict
+from levelgate.cohort.prediction import files_by_unit, predict
 from levelgate.errors import Problems, listing
 from levelgate.io.outputs import replacing
 from levelgate.io.sheet import locate_sheet, read_sheet
 from levelgate.io.tsv import write_table
+from levelgate.stages.progress import with_progress
 
 
 def predict_sheet(model_path: Path, samples: str, data: str | None, out: Path) -> pd.DataFrame:
@@ -31,5 +32,6 @@ def predict_sheet(model_path: Path, samples: str, data: str | None, out: Path) -
     problems.refuse()
     inputs = [model_path, *(Path(source.path) for source in (sheet, *(row.source for row in rows)))]
     with replacing([out], inputs) as (draft,):
-        write_table(table := predict(model, rows), draft)
+        units = with_progress(files_by_unit(rows).items(), "Subjects")
+        write_table(table := pd.DataFrame([predict(model, *unit) for unit in units]), draft)
     return table

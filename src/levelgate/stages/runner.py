@@ -50,7 +50,8 @@ def run_stage(snakemake: Any) -> None:
     )
     seconds, granted = time.perf_counter() - started, snakemake.resources
     log.write_text(
-        f"{name} took {seconds:.1f} s of {60 * granted.runtime} and {peak:.0f} MB of {granted.mem_mb}\n"
+        f"{name} took {seconds:.1f} s of {60 * granted.runtime} "
+        f"and {peak:.0f} MB of {granted.mem_mb}\n"
     )
 
 

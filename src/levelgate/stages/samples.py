@@ -13,6 +13,7 @@ from levelgate.preprocess.recipe import Recipe
 from levelgate.preprocess.summary import summarise
 from levelgate.settings.preparation import Preparation
 from levelgate.stages.arguments import File
+from levelgate.stages.progress import with_progress
 
 
 def read_recipe(path: Path) -> Recipe:
@@ -41,4 +42,6 @@ def prepare(recipe: Path, files: list[File], events: Path, notes: Path) -> None:
             "summary": summarise(values).tolist(),
         }
 
-    write_batch(events, notes, map(cleaned, files))
+    write_batch(
+        events, notes, map(cleaned, with_progress(files, f"Reading tube {files[0].tube}, files"))
+    )

@@ -77,12 +77,12 @@ function inSpace(scale) {
   }
   const surface = (values, level, colour, opacity) => ({
     type: "isosurface", ...grid, value: grid.x.map((_, at) => values[at * fourth.length + slice]),
-    isomin: level, isomax: 2, surface: { count: 1 }, colorscale: solid(colour), opacity,
+    isomin: level, isomax: level, surface: { count: 1 }, colorscale: solid(colour), opacity,
     showscale: false, caps: { x: { show: false }, y: { show: false }, z: { show: false } },
   });
   const [x, y, z] = data.events.map((values) => values.filter(near));
   return {
-    events: { type: "scatter3d", x, y, z, mode: "markers", marker: { size: 1.2, color: "grey" } },
+    events: { type: "scatter3d", x, y, z, mode: "markers", marker: { size: 1, color: "grey", opacity: 0.3 } },
     curvature: surface(scale.curvature, 0.5, data.colours.curvature, 0.9),
     gradient: surface(scale.gradient, 0.5, data.colours.gradient, 0.3),
     density: surface(scale.density, 0.25, "#E69F00", 0.2),
@@ -100,11 +100,14 @@ async function draw() {
     title: { text: asText(data.channels[at] ?? "Density") }, range: ranges[at]?.slice(), zeroline: false,
   });
   const scene = { xaxis: axis(0), yaxis: axis(1), zaxis: axis(2), aspectmode: "cube" };
+  scene.camera = { eye: { x: 1.5, y: 1.5, z: 0.9 }, center: { z: -0.15 } };
   const layout = {
     ...(dimensions < 3 ? { xaxis: axis(0), yaxis: axis(1) } : { scene }),
     uirevision: 1, showlegend: false, barmode: "overlay", margin: { t: 20, r: 10 },
   };
-  await Plotly.react("plot", traces, layout, { displaylogo: false, responsive: true });
+  await Plotly.react("plot", traces, layout, {
+    displaylogo: false, responsive: true, showSendToCloud: false,
+  });
   const widths = scale.bandwidths.map((width) => width.toPrecision(2)).join(", ");
   control("status").value = `× ${scale.factor.toFixed(2)} (${widths}). Modal regions: ${scale.regions}`;
 }

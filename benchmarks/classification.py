@@ -1,0 +1,212 @@
+"""How well subjects are classified: on the real Crohn cohort, and on the full-size simulation."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import levelgate as lg
+from benchmarks.common import CROHN, FULL, SHARED, WORK, command, flowsom_nodes, results, workflow
+from levelgate.cohort.evaluation import paired_interval
+from levelgate.cohort.features import Features, pool
+from levelgate.cohort.members import Cohort, Member
+from levelgate.cohort.methods.base import shares
+from levelgate.cohort.selection import Selected, Selection
+from levelgate.errors import Problems
+from levelgate.io.archive import load
+from levelgate.io.sheet import locate_sheet, read_sheet
+from levelgate.io.store import Store
+from levelgate.io.tsv import read_table
+from levelgate.svm.holdout import score_table
+from levelgate.svm.splits import Design
+
+SIMULATED = results(FULL) / "simulated/samples.tsv"
+COHORTS = [(CROHN, Path(CROHN["samples"]), "CD"), (FULL, SIMULATED, "aml")]
+
+
+def _f1(settings: dict[str, Any]) -> pd.DataFrame:
+    scores = read_table(results(settings) / "tables/scores.tsv")
+    return scores[scores.tube == "all"].pivot(index="repeat", columns="method", values="f1")
+
+
+def _cohort(sheet: Path, positive: str) -> Cohort:
+    return Cohort(read_sheet(*locate_sheet(str(sheet), None), Problems()), positive)
+
+
+def _flowsom_shares(work: Path, tube: str, members: list[Member]) -> np.ndarray:
+    store = Store(*(sorted(work.glob(f"events/{tube}/*.{kind}")) for kind in ("json", "f32")))
+    # The sheet of the simulation gives paths, where the workflow knows the files by name.
+    members = [Member(one.key, [Path(file).name for file in one.files]) for one in members]
+    selected = Selected.by(Selection(), store, members)
+    X = pool(selected, 200_000, 1)
+    centre, spread = X.mean(axis=0), X.std(axis=0)
+    nodes = flowsom_nodes((X - centre) / spread).cluster_model
+    return np.array(
+        [shares(nodes.predict((own - centre) / spread).astype(int), 100) for own in selected]
+    )
+
+
+def _print(f1: pd.DataFrame) -> None:
+    for method, own in f1.items():
+        gain = "{:+.2f} ({:+.2f} to {:+.2f})".format(*paired_interval((own - f1.kmeans).to_numpy()))
+        print(
+            f"| {method} | {own.mean():.3f} | {(1 - own.mean()) / (1 - f1.kmeans.mean()):.2f} "
+            f"| {gain} |",
+            flush=True,
+        )
+
+
+def methods() -> None:
+    """Mean F1 of all tubes together; error over that of k-means; paired gain on k-means."""
+    for settings, sheet, positive in COHORTS:
+        workflow(settings, "scores")
+        f1, cohort, work = _f1(settings), _cohort(sheet, positive), results(settings) / "work"
+        nodes = np.hstack(
+            [_flowsom_shares(work, tube, cohort.members(tube)) for tube in cohort.by_tube]
+        )
+        labels = [unit.is_positive for unit in cohort.units]
+        f1["FlowSOM, 100 nodes"] = lg.repeated_holdout(nodes, labels, seed=1).f1.to_numpy()
+        rooted = lg.repeated_holdout(
+            np.sqrt(nodes), labels, seed=1, scaling="median", gammas=2.0 ** np.arange(-7, 3)
+        )
+        f1["FlowSOM, square roots"] = rooted.f1.to_numpy()
+        print(settings["name"])
+        _print(f1)
+
+
+def equal_events() -> None:
+    """Crohn's patients have fewer events. Here each subject with a file of 400 gives 400."""
+    folder = SHARED / "data/crohn"
+    sheet = pd.read_csv(CROHN["samples"])
+    sheet = sheet[[len(lg.read_sample(folder / file).values) >= 400 for file in sheet.file]]
+    sheet = sheet.drop_duplicates("subject")
+    sheet.to_csv(WORK / "equal.csv", index=False)
+    settings = CROHN | {
+        "name": "equal",
+        "samples": "equal.csv",
+        "data": str(folder),
+        "events_per_sample": 400,
+    }
+    workflow(settings, "scores")
+    print(sheet.condition.value_counts().to_dict())
+    _print(_f1(settings))
+
+
+def blasts() -> None:
+    """Simulated: the share of held-out patients who are called, by their share of blasts."""
+    workflow(FULL, "scores", "simulated_sheet")
+    truth = read_table(SIMULATED).groupby("subject").simulated_blast_share.first()
+    bands = pd.cut(truth, [-1, 0, 0.01, 0.03, 0.1, 0.3, 1])
+    table = {"subjects": bands.value_counts()}
+    for path in sorted((results(FULL) / "work/subjects").iterdir()):
+        own = read_table(path).set_index("subject")
+        wrong = own.misclassified / own.held_out
+        table[path.stem] = (1 - wrong).where(truth > 0, wrong).groupby(bands, observed=True).mean()
+    print(pd.DataFrame(table).round(3).T)
+
+
+def unseen() -> None:
+    """F1 through `levelgate predict`, on a half that took no part in calibration or clustering."""
+    for (settings, path, positive), repeats in zip(COHORTS, (10, 1), strict=True):
+        sheet, cohort = (
+            pd.read_csv(path, sep=None, engine="python", dtype=str),
+            _cohort(path, positive),
+        )
+        subjects = np.array([unit.subject for unit in cohort.units])
+        design, decisions = Design([unit.is_positive for unit in cohort.units]), []
+        own = settings | {
+            "name": "half",
+            "samples": "half.csv",
+            "data": str(path.parent),
+            "positive": positive,
+        }
+        for training, _ in design.halves(repeats, 1):
+            is_trained = sheet.subject.isin(subjects[training])
+            sheet[is_trained].to_csv(WORK / "half.csv", index=False)
+            sheet[~is_trained].to_csv(WORK / "rest.csv", index=False)
+            workflow(own, "train_model")
+            command(
+                "predict",
+                results(own) / "model.npz",
+                "rest.csv",
+                "--data",
+                path.parent,
+                "-o",
+                "rest.tsv",
+            )
+            scored = read_table(WORK / "rest.tsv").set_index("subject")
+            decisions.append(scored.score.reindex(subjects))
+        f1 = score_table(np.array(decisions), design.is_positive).f1.mean()
+        warned = (
+            (scored.warning != "").groupby(scored.index.isin(subjects[design.is_positive])).mean()
+        )
+        print(
+            f"{settings['name']}, {repeats} splits: {f1:.3f}; the thesis's protocol on the same "
+            f"splits: {_f1(settings).forest[:repeats].mean():.3f}"
+        )
+        print(
+            f"warned as unlike training, by whether positive: {warned.round(2).to_dict()}",
+            flush=True,
+        )
+
+
+def normalisation() -> None:
+    """Simulated: 120 subjects in two batches whose gains differ by 80%, tubes 4 and 6."""
+    simulation = {"subjects": 120, "events": 3000, "tubes": ["4", "6"], "batch_shift": 0.8}
+    for way in "none", "scaling", "landmarks":
+        settings = {
+            "name": "shift",
+            "simulation": simulation,
+            "normalisation": way,
+            "methods": ["forest"],
+        }
+        workflow(settings, "scores", "compare_conditions", "simulated_sheet")
+        out = results(settings)
+        truth = read_table(out / "simulated/samples.tsv").groupby("subject", sort=False).first()
+        features = Features.joined(
+            [load(path, Features) for path in sorted(out.glob("work/features/forest/*"))]
+        )
+        controls = features.values[truth.condition == "normal"]
+        batches = pd.DataFrame(controls).groupby(
+            truth.batch[truth.condition == "normal"].to_numpy()
+        )
+        by_batch = batches.transform("mean").var().sum() / controls.var(axis=0, ddof=1).sum()
+        across = (
+            read_table(out / "tables/other_splits.tsv")
+            .query("tube == 'all'")
+            .set_index("split")
+            .auc
+        )
+        counted = (
+            read_table(out / "tables/populations.tsv")
+            .query("tube == '6'")
+            .pivot(index="subject", columns="population", values="share")
+        )
+        patients = truth.simulated_blast_share[truth.condition == "aml"]
+        found = counted.loc[
+            patients.index, counted.loc[truth.condition == "normal"].mean() < 0.03
+        ].sum(axis=1)
+        print(
+            f"| {way} | {by_batch:.0%} of the controls' variance is batch "
+            f"| F1 {_f1(settings).forest.mean():.2f} "
+            f"| AUC across batches {across['leave one batch out']:.2f} "
+            f"| blasts found over planted {found.sum() / patients.sum():.2f} |",
+            flush=True,
+        )
+
+
+def studies() -> None:
+    """The `studies` target on Crohn, and on tube 6 of the full-size simulation."""
+    for settings in CROHN, FULL | {"studies": {"tubes": ["6"]}}:
+        workflow(settings, "studies")
+        for path in sorted(results(settings).glob("tables/study_*")):
+            print(
+                settings["name"],
+                path.stem,
+                read_table(path).drop(columns="reference").to_string(float_format="{:.3g}".format),
+                sep="\n",
+            )
+
+
+BENCHMARKS = [methods, equal_events, blasts, unseen, normalisation, studies]

@@ -1,0 +1,19 @@
+"""Signs of life from a long job."""
+
+import sys
+import time
+from collections.abc import Collection, Iterator
+from typing import TypeVar
+
+Item = TypeVar("Item")
+_QUIET_SECONDS = 15
+
+
+def with_progress(items: Collection[Item], what: str) -> Iterator[Item]:
+    """Whole lines, now and then: several jobs share the terminal, or write to a cluster's log."""
+    last = time.monotonic()
+    for done, item in enumerate(items):
+        if time.monotonic() - last > _QUIET_SECONDS:
+            print(f"{what}: {done} of {len(items)}", file=sys.stderr, flush=True)
+            last = time.monotonic()
+        yield item

@@ -8,4 +8,4 @@ demo:
     mise_sizes: [500, 1000, 2000, 4000]
     splitter_events: 10000
     sweep_repeats: 10
-  studies: {tubes: ["4", "6"], mise_events: 4000}
+  studies: {mise_events: 4000}

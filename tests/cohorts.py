@@ -1,5 +1,6 @@
 """Small simulated cohorts on disk, and running the workflow on them as a user would."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -38,7 +39,9 @@ def levelgate(folder, *arguments, fails=False):
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
     )
-    assert bool(done.returncode) == fails and "Traceback" not in done.stdout, done.stdout[-6000:]
+    assert bool(done.returncode) == fails and not re.search(
+        r'Traceback|^  File "', done.stdout, re.M
+    ), done.stdout[-6000:]
     return done.stdout
 
 

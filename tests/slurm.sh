@@ -8,6 +8,7 @@ command -v slurmctld >/dev/null && command -v munged >/dev/null ||
 dir=$(mktemp -d)
 daemons=()
 stop() {
+  (($? == 0)) || tail -n 30 "$dir"/*.log
   for pid in "${daemons[@]}"; do kill "$pid" 2>/dev/null || true; done
   wait
   rm -rf "$dir"
@@ -47,7 +48,7 @@ within() {
   local tries=$((10 * $1))
   shift
   until "$@"; do
-    ((--tries)) || { echo "timed out: $*" && tail -n 40 "$dir"/*.log && exit 1; }
+    ((--tries)) || { echo "timed out: $*" && exit 1; }
     sleep 0.1
   done
 }
@@ -72,7 +73,7 @@ daemons+=($!)
 running_fit() { job=$(squeue -h -t RUNNING -o '%i %k' | awk '/rule_fit/ {print $1}') && [[ $job ]]; }
 within 300 running_fit
 scancel "$job"
-wait "${daemons[-1]}" || { tail -n 60 "$dir/cluster.log" && exit 1; }
+wait "${daemons[-1]}"
 
 # The cancelled job came back, with twice the memory.
 mapfile -t memory < <(scontrol -o show job | sed -n '/rule_fit/s/.*MinMemoryNode=\([0-9]*\)M.*/\1/p' | sort -n)

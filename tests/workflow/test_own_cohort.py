@@ -233,6 +233,7 @@ def test_a_changed_setting_reruns_what_it_affects(folder):
         jobs(folder, "scores", "--config", "kmeans={k: 9}").items()
         >= {"fit": 2, "evaluate": 1}.items()
     )
+    assert "prepare" not in jobs(folder, "scores", "--config", "seed=2")
     cutoff = jobs(folder, "scores", "--config", "lof_cutoff=1.1")
     assert cutoff["fit"] == 4 and "score_outliers" not in cutoff
 

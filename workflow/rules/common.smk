@@ -1,8 +1,6 @@
 import sys
 from pathlib import Path
 
-from snakemake.exceptions import WorkflowError
-
 from levelgate.errors import InputError
 from levelgate.stages import lifecycle
 from levelgate.stages.catalogue import catalogue
@@ -14,7 +12,7 @@ def refusing(action, *arguments):
     try:
         return action(*arguments)
     except InputError as error:
-        raise WorkflowError(f"InputError: {error}") from None
+        sys.exit(f"InputError: {error}")
 
 
 plan = refusing(Plan, config)

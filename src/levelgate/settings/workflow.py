@@ -125,9 +125,10 @@ class Run(Section):
 class Settings(Run, Methods, Analysis, Pooling, Preparation, Cohort):
     """Every key of the configuration file."""
 
-    def part(self, section: type[Section], *names: str) -> dict[str, Any]:
-        """The values of one of the parts (or those named), as plain data."""
-        return self.model_dump(mode="json", include=set(names or section.model_fields))
+    def preparation(self) -> Preparation:
+        """The per-sample settings. Unless they draw events, a new seed must not redo them."""
+        values = self.model_dump(include=set(Preparation.model_fields))
+        return Preparation(**values | {"seed": self.seed if self.events_per_sample else 0})
 
     def options(self, method: str) -> dict[str, Any]:
         return getattr(self, method).model_dump(mode="json")

@@ -52,7 +52,7 @@ def take_in(config: Mapping[str, Any]) -> Intake:
         from levelgate.cohort.inspection import inspect_files
 
         cohort = intake.cohort
-        inspect_files(cohort.rows, Preparation(**settings.part(Preparation)), {}, problems)
+        inspect_files(cohort.rows, settings.preparation(), {}, problems)
     problems.refuse()
     return intake
 
@@ -117,7 +117,7 @@ def _check_tube_names(settings: Settings, cohort: Cohort, problems: Problems) ->
 def _pinned(settings: Settings, cohort: Cohort) -> dict[str, Any]:
     if not (path := settings.calibration):
         return {}
-    asked = settings.part(Preparation)
+    asked = settings.preparation().model_dump(mode="json")
     with Source(path).open() as file:
         try:
             recipes = json.load(file)["tubes"]

@@ -23,7 +23,6 @@ from levelgate.io.source import Source
 from levelgate.io.tsv import write_table
 from levelgate.preprocess.calibration import calibrate
 from levelgate.settings.load import load_settings
-from levelgate.settings.preparation import Preparation
 from levelgate.significance.scale_space import FACTORS, grid_table, scale_space
 
 _DRAWN = 30_000
@@ -50,7 +49,7 @@ class OneFile:
             raise InputError(f"{source}: has no events. Choose another file.")
         for name in self.channels:
             find_channel(header.channels, name, source)
-        self.recipe = calibrate(Preparation(**settings.part(Preparation)), "1", [source])
+        self.recipe = calibrate(settings.preparation(), "1", [source])
         self.sample = self.recipe.read(source)
         linear, self.rows, _ = self.recipe.compensated(self.sample)
         self.events = pd.DataFrame(self.recipe.transformed(linear), columns=self.recipe.labels)

@@ -9,7 +9,6 @@ from typing import Any
 from levelgate.cohort.members import slug
 from levelgate.io.sheet import Row
 from levelgate.io.source import Source
-from levelgate.settings.preparation import Preparation
 from levelgate.settings.workflow import Settings
 from levelgate.stages.fingerprint import fingerprint
 from levelgate.stages.intake import results_folder, take_in
@@ -23,7 +22,7 @@ def call(stage: str, *, uses: str = "", **arguments: Any) -> Callable[[Any], Pla
     Snakemake reruns a job when this changes. A callable argument is given the wildcards.
     `uses` names the modules that the stage loads by name, and may hold wildcards.
     """
-    stage = stage if stage.startswith("levelgate.") else f"levelgate.stages.{stage}"
+    stage = f"levelgate.stages.{stage}"
 
     def parameter(wildcards: Any) -> Plain:
         values = {
@@ -74,7 +73,7 @@ class Plan:
             for tube, name in self.names.items()
         }
         self.units = [asdict(unit) for unit in self.cohort.units]
-        self.preparation = self.settings.part(Preparation)
+        self.preparation = self.settings.preparation().model_dump(mode="json")
 
     def _stamp(self, source: Source) -> list[int]:
         # Simulated files are outputs of a rule, which Snakemake watches itself.
@@ -187,16 +186,8 @@ class Plan:
 
     def likeness(self) -> Plain:
         """See `experiments.published.Likeness`."""
-        keys = (
-            "lof_k",
-            "lof_cutoff",
-            "kmeans",
-            "lstc",
-            "svm",
-            "gates",
-            "normalisation",
-            "events_per_sample",
-        )
+        keys = ["lof_k", "lof_cutoff", "kmeans", "lstc", "svm"]
+        keys += ["gates", "normalisation", "events_per_sample"]
         return {
             "is_simulated": self.is_simulated,
             "is_aml_release": self.settings.thesis.aml_release,

@@ -15,6 +15,7 @@ from pydantic import ConfigDict, validate_call
 from levelgate.errors import InputError
 
 _THREADS = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
+_RSS_IN_A_MEGABYTE = 1e6 if sys.platform == "darwin" else 1e3
 REFUSAL = ".refused"  # Beside a job's log: the message that the run repeats when it ends.
 
 
@@ -35,19 +36,13 @@ def run_stage(snakemake: Any) -> None:
     try:
         validate_call(config=ConfigDict(arbitrary_types_allowed=True))(stage)(**arguments)
     except (InputError, OSError) as error:
-        cure = (
-            ""
-            if isinstance(error, InputError)
-            else ". Free some space or mend the path, then run again."
-        )
-        message = f"{type(error).__name__}: {error}{cure}\n"
+        cure = ". Free some space or mend the path, then run again."
+        message = f"{type(error).__name__}: {error}{cure * isinstance(error, OSError)}\n"
         for path in (log, log.with_suffix(REFUSAL)):
             with suppress(OSError):  # The disk may be full.
                 path.write_text(message)
         sys.exit(message)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        1e6 if sys.platform == "darwin" else 1e3
-    )
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / _RSS_IN_A_MEGABYTE
     seconds, granted = time.perf_counter() - started, snakemake.resources
     log.write_text(
         f"{name} took {seconds:.1f} s of {60 * granted.runtime} "

@@ -47,7 +47,7 @@ def _refusals(plan: Plan) -> list[Path]:
 
 
 def why_it_stopped(plan: Plan) -> str:
-    messages = dict.fromkeys(path.read_text() for path in _refusals(plan))
+    messages = dict.fromkeys(path.read_text() or "The disk is full.\n" for path in _refusals(plan))
     return (
         "\n" + "".join(messages) + "Mend that and run again: finished steps are kept."
         if messages

@@ -61,7 +61,11 @@ def methods() -> None:
     """Mean F1 of all tubes together; error over that of k-means; paired gain on k-means."""
     for settings, sheet, positive in COHORTS:
         workflow(settings, "scores")
-        f1, cohort, work = _f1(settings), _cohort(sheet, positive), results(settings) / "work"
+        f1, cohort, work = (
+            _f1(settings),
+            _cohort(sheet, positive),
+            results(settings) / "intermediate",
+        )
         nodes = np.hstack(
             [_flowsom_shares(work, tube, cohort.members(tube)) for tube in cohort.by_tube]
         )
@@ -99,7 +103,7 @@ def blasts() -> None:
     truth = read_table(SIMULATED).groupby("subject").simulated_blast_share.first()
     bands = pd.cut(truth, [-1, 0, 0.01, 0.03, 0.1, 0.3, 1])
     table = {"subjects": bands.value_counts()}
-    for path in sorted((results(FULL) / "work/subjects").iterdir()):
+    for path in sorted((results(FULL) / "intermediate/subjects").iterdir()):
         own = read_table(path).set_index("subject")
         wrong = own.misclassified / own.held_out
         table[path.stem] = (1 - wrong).where(truth > 0, wrong).groupby(bands, observed=True).mean()
@@ -165,7 +169,7 @@ def normalisation() -> None:
         out = results(settings)
         truth = read_table(out / "simulated/samples.tsv").groupby("subject", sort=False).first()
         features = Features.joined(
-            [load(path, Features) for path in sorted(out.glob("work/features/forest/*"))]
+            [load(path, Features) for path in sorted(out.glob("intermediate/features/forest/*"))]
         )
         controls = features.values[truth.condition == "normal"]
         batches = pd.DataFrame(controls).groupby(

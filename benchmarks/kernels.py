@@ -16,6 +16,7 @@ from sklearn.svm import SVC
 
 import levelgate as lg
 from benchmarks.common import FULL, SHARED, clusters, flowsom_nodes, report, timed
+from levelgate.density.growth import grow
 from levelgate.density.kernel import log_density
 from levelgate.io.source import Source
 from levelgate.neighbours.search import NeighbourIndex
@@ -206,4 +207,33 @@ def growth() -> None:
         print(f"one hold-out of {n} subjects: {seconds:.2g} s")
 
 
-BENCHMARKS = [reading, lof, neighbours, partition, clustering, holdout, growth]
+def limits() -> None:
+    """Each kernel's useful rate, on a job that it cannot prune, as a share of the machine's."""
+    rng = np.random.default_rng(0)
+    A, big = rng.random((2000, 2000), np.float32), np.ones(20_000_000)
+    single = 2 * 2000**3 / timed(lambda: A @ A)[0]
+    traffic = big.nbytes / timed(lambda: np.copyto(big[:10_000_000], big[10_000_000:]))[0]
+    print(f"BLAS {single / 1e9:.0f} GFLOP/s in float32; copying {traffic / 1e9:.0f} GB/s")
+
+    X, Y = rng.normal(size=(20_000, 40)), rng.normal(size=(100_000, 7))
+    index, large = NeighbourIndex(X), clusters(2_000_000, 7)[0]
+    seconds, grown = timed(lambda: grow(large, 1000))
+    moved = 8 * 6 * grown.counts[grown.tree.child > 0].sum()  # Six lists, read and written.
+    rates = {  # A distance is 3 operations an axis; an exponential about 14, or 34 in float64.
+        "neighbours": 4096 * X.size * 3 / timed(lambda: index.near(X[:4096], 100))[0] / single,
+        "pruned estimate": 5000
+        * len(Y)
+        * 35
+        / timed(lambda: log_density(Y, Y[:5000], 9))[0]
+        / single,
+        "exact estimate": 500
+        * len(Y)
+        * 55
+        / timed(lambda: lg.kernel_density(Y, Y[:500], 1))[0]
+        / (single / 2),
+        "partition (memory)": moved / seconds / traffic,
+    }
+    print({name: f"{share:.0%}" for name, share in rates.items()})
+
+
+BENCHMARKS = [reading, lof, neighbours, partition, clustering, holdout, growth, limits]

@@ -29,7 +29,7 @@ def _gigabytes(folder: Path) -> float:
 
 def full_size() -> None:
     """359 × 8 × 30,000 simulated events, from files on disk. Minutes add up down the rows."""
-    for made in "work", "tables", "figures", "logs":
+    for made in "intermediate", "tables", "figures", "logs":
         shutil.rmtree(results(FULL) / made, ignore_errors=True)
     workflow(FULL, "simulated_sheet", *(f"results/full/simulated/part{n}" for n in range(1, 9)))
     steps = {
@@ -77,13 +77,15 @@ def plainly() -> None:
         X[:, 1:] = flowkit.transforms.LogicleTransform(2**20, 0.75, 4.5, 0).apply(X[:, 1:])
         return X[LocalOutlierFactor(100).fit(scale(X)).negative_outlier_factor_ >= -1]
 
-    work, files = results(FULL) / "work", sorted(SIMULATED.glob("*/*.fcs"))[::361]
+    work, files = results(FULL) / "intermediate", sorted(SIMULATED.glob("*/*.fcs"))[::361]
     each_file = timed(lambda: [one_file(path) for path in files])[0] / len(files)
     store = Store(
         *(sorted(work.glob(kind)) for kind in ("events/4/*.json", "events/4/*.f32", "lof/4/*"))
     )
     pooled = scale(
-        np.concatenate([store.events(file)[store.scores(file) <= 1] for file in store.notes])
+        np.concatenate(
+            [store.events(file)[store.scores(file) <= 1] for file in store.notes], dtype=float
+        )
     )
     each_tube = timed(lambda: KMeans(25, random_state=0).fit(pooled))[0]
     is_aml = read_table(SIMULATED / "samples.tsv").condition[::8].to_numpy() == "aml"

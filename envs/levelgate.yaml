@@ -1,7 +1,6 @@
 # For `snakemake --software-deployment-method conda`, run from the top of a checkout.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip

@@ -35,7 +35,7 @@ def test_a_killed_run_resumes_to_the_same_tables_on_other_cores_and_batches(fold
     running = subprocess.Popen(
         [*LEVELGATE, *arguments], cwd=folder, start_new_session=True, stderr=subprocess.DEVNULL
     )
-    while running.poll() is None and not list(folder.glob("results/killed/work/lof/*/*")):
+    while running.poll() is None and not list(folder.glob("results/killed/intermediate/lof/*/*")):
         time.sleep(0.01)
     os.killpg(running.pid, signal.SIGSTOP)
     try:
@@ -100,7 +100,7 @@ def test_faults_of_settings_sheet_and_files_come_in_one_message(folder):
     printed = levelgate(folder, *scores("samples=bad/sheet.csv", "name=bad"), fails=True)
     assert "InputError: 2 problems" in printed[-1500:]
     assert not list(folder.glob("results/bad/tables/*")) and not list(
-        folder.glob("results/bad/work/events/*")
+        folder.glob("results/bad/intermediate/events/*")
     )
 
 

@@ -116,7 +116,7 @@ def test_differences_and_evidence_point_at_the_blasts(folder):
 
 def test_the_model_reproduces_the_workflow(folder):
     model = load_model(folder / "results/own/model.npz")
-    features = load(folder / "results/own/work/features/forest/6.npz", Features)
+    features = load(folder / "results/own/intermediate/features/forest/6.npz", Features)
     row = Row("0038.fcs", "5", "", "6", "", "", Source(str(folder / DATA / "0038.fcs")))
     np.testing.assert_array_equal(
         model.tubes["6"].read([row]).features, features.values[features.keys.index(("5", ""))]

@@ -38,7 +38,10 @@ def _cohort_figures(plan: Plan) -> dict[str, Entry]:
         f"populations_{tube}": Entry(
             "Populations",
             "populations:two_channel_plots",
-            [f"work/populations/{tube}_types.tsv", f"work/populations/{tube}_events.tsv"],
+            [
+                f"intermediate/populations/{tube}_types.tsv",
+                f"intermediate/populations/{tube}_events.tsv",
+            ],
             f"The populations of tube {name}",
             "Each population (blue) among all pooled events (grey), on the two channels that set "
             "it apart best. Small populations are drawn with more than their share of points.",
@@ -206,7 +209,7 @@ def _slides(plan: Plan) -> dict[str, Entry]:
         f"slides_{name}": Entry(
             "Slides",
             "slides:automatic_gate" if name == "lymphocytes" else "slides:features",
-            [f"slides_{name}", f"work/slides/{name}_events.tsv"],
+            [f"slides_{name}", f"intermediate/slides/{name}_events.tsv"],
             title,
             "Wald tests of the kernel estimate's derivatives at level 0.05, with Hochberg's rule.",
             plan.notice if name == "lymphocytes" else "Simulated: 10,000 events",

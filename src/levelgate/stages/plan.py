@@ -64,7 +64,7 @@ class Plan:
         self.pinned = intake.pinned
         self.is_simulated = self.sheet is None
         self.folder = results_folder(self.settings)
-        self.work = f"{self.folder}/work"
+        self.work = f"{self.folder}/intermediate"
         self.names = {slug(tube): tube for tube in self.cohort.by_tube}
         self.tubes = list(self.names)
         self.stamp = cache(self._stamp)

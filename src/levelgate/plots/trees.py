@@ -93,6 +93,7 @@ def tree_pictures(nodes: pd.DataFrame | Mapping[str, Any]) -> Figure:
         panels.append(figure.add_subplot(grid[1 + at // 4, at % 4]))
         join(panels[-1], centres[name].to_numpy())
         panels[-1].set_xlabel(f"Barycentre: {shortened(name.removeprefix('centre '), 18)}")
+        panels[-1].locator_params(axis="x", nbins=3)
         panels[-1].ticklabel_format(axis="x", scilimits=(-3, 4))
     for panel in panels:
         panel.set(yscale="log", ylim=(floor, 1.3 * level.max()), ylabel="Level")

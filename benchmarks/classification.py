@@ -107,7 +107,7 @@ def blasts() -> None:
         own = read_table(path).set_index("subject")
         wrong = own.misclassified / own.held_out
         table[path.stem] = (1 - wrong).where(truth > 0, wrong).groupby(bands, observed=True).mean()
-    print(pd.DataFrame(table).round(3).T)
+    print(pd.DataFrame(table).round(3).T.to_string())
 
 
 def unseen() -> None:

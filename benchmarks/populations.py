@@ -44,7 +44,7 @@ def leave_one_family_out() -> None:
             tree = fit_hierarchy(data["X"], 0, design=Design(k, links, rise, depth))
             branches = tree.branches(data["X"])
             rows += [
-                {"constants": (k, links, rise, depth, score)}
+                {"constants": str((k, links, rise, depth, score))}
                 | agreement(name, tree.cut(score, None)[0][branches])
                 for score in (2.0, 2.5, 3.0, 4.0)
             ]

@@ -76,6 +76,18 @@ def test_with_a_pinned_calibration_a_new_subject_costs_one_batch(folder):
     )
 
 
+def test_a_used_folder_gives_the_same_tables_as_a_fresh_one(folder):
+    """It is first run with other settings and with another file in one place."""
+    shutil.copytree(folder / "data", folder / "reused")
+    shutil.copy2(folder / "data/0014.fcs", folder / "reused/0006.fcs")
+    arguments = scores("samples=reused/sheet.csv", "name=reused")
+    levelgate(folder, *arguments, "transform={kind: log}")
+    assert tables(folder / "results/reused") != tables(folder / "results/sheet")
+    shutil.copy2(folder / "data/0006.fcs", folder / "reused/0006.fcs")
+    levelgate(folder, *arguments)
+    assert tables(folder / "results/reused") == tables(folder / "results/sheet")
+
+
 def test_faults_of_settings_sheet_and_files_come_in_one_message(folder):
     shutil.copytree(folder / "data", folder / "bad")
     (folder / "bad/0006.fcs").write_bytes((folder / "data/0006.fcs").read_bytes()[:-100])

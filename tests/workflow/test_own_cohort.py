@@ -224,16 +224,13 @@ def test_snakemakes_own_report(folder):
 
 def test_a_changed_setting_reruns_what_it_affects(folder):
     assert jobs(folder) == {}
-    assert (
-        jobs(folder, "scores", "--config", "repeats=7")
-        .keys()
-        .isdisjoint({"check", "prepare", "fit"})
-    )
+    assert jobs(folder, "scores", "--config", "repeats=7").keys().isdisjoint({"prepare", "fit"})
     assert (
         jobs(folder, "scores", "--config", "kmeans={k: 9}").items()
         >= {"fit": 2, "evaluate": 1}.items()
     )
     assert "prepare" not in jobs(folder, "scores", "--config", "seed=2")
+    assert jobs(folder, "scores", "--config", "transform={kind: log}")["prepare"] == 2
     cutoff = jobs(folder, "scores", "--config", "lof_cutoff=1.1")
     assert cutoff["fit"] == 4 and "score_outliers" not in cutoff
 
@@ -246,4 +243,4 @@ def test_an_edited_sheet_or_a_replaced_file_leaves_nothing_stale(folder):
     edited = jobs(folder, "scores")
     assert edited["evaluate"] == 5 and "fit" not in edited
     shutil.copy2(folder / DATA / "0006.fcs", folder / DATA / "0038.fcs")  # As large, and older.
-    assert jobs(folder, "scores").items() >= {"check": 1, "prepare": 1, "fit": 5}.items()
+    assert jobs(folder, "scores").items() >= {"calibrate": 1, "prepare": 1, "fit": 5}.items()

@@ -11,8 +11,8 @@ def refusing(action, *arguments):
     """Run `action`. Bad input ends the run with its message, and no traceback."""
     try:
         return action(*arguments)
-    except InputError as error:
-        sys.exit(f"InputError: {error}")
+    except (InputError, OSError) as error:
+        sys.exit(f"{type(error).__name__}: {error}")
 
 
 plan = refusing(Plan, config)
@@ -51,6 +51,7 @@ def per_tube(pattern, **wildcards):
 
 onstart:
     refusing(lifecycle.claim_results, plan)
+    refusing(lifecycle.check_files, plan)
 
 
 onerror:

@@ -1,32 +1,6 @@
-rule check:
-    """Read every header, and report all that is wrong at once."""
-    input:
-        plan.simulated(plan.rows()),
-    output:
-        passed=f"{WORK}/checked.txt",
-    log:
-        f"{LOGS}/check.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        **needs(700, 10, plan.megabytes, (0, 0.002)),
-    params:
-        call(
-            "check:check",
-            files=lambda w: plan.files(plan.rows()),
-            preparation=plan.preparation,
-            pinned=plan.pinned,
-            side_files=plan.side_files(),
-        ),
-    script:
-        "../scripts/stage.py"
-
-
 rule calibrate:
     """Fix a tube's channels, transforms and landmarks, from a few of its files."""
     input:
-        # The check must pass first, but passing again is no reason to redo anything.
-        ancient(rules.check.output.passed),
         lambda w: plan.simulated(plan.calibration_rows(w.tube)),
     output:
         recipe=f"{WORK}/calibration/{{tube}}.json",
@@ -52,7 +26,6 @@ rule calibrate:
 rule prepare:
     """Read, compensate, transform, gate and normalise a batch of files."""
     input:
-        ancient(rules.check.output.passed),
         lambda w: plan.simulated(plan.rows(w.tube, w.batch)),
         recipe=rules.calibrate.output.recipe,
     output:

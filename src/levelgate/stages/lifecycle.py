@@ -1,11 +1,15 @@
 """What happens when a run starts, fails and ends."""
 
 import fcntl
+import hashlib
+import json
 import os
+import sys
 from pathlib import Path
 
-from levelgate.errors import InputError
+from levelgate.errors import InputError, Problems
 from levelgate.io.source import RESULTS_MARK
+from levelgate.stages.fingerprint import fingerprint
 from levelgate.stages.plan import Plan
 from levelgate.stages.runner import REFUSAL
 
@@ -40,6 +44,32 @@ def claim_results(plan: Plan) -> None:
     for path in (*Path(plan.work).glob("events/*/b*"), *Path(plan.work).glob("lof/*/b*")):
         if path.stem not in plan.batches.get(path.parent.name, [path.stem]):
             path.unlink()  # Its files are now in other batches.
+
+
+def check_files(plan: Plan) -> None:
+    """Read every header before the first job, unless these very files have passed before.
+
+    This is no rule: every job would wait for it, and so be redone whenever one file changed.
+    Marking its output `ancient` is worse, since Snakemake then overlooks those jobs' own changes.
+    """
+    if plan.is_simulated:
+        return
+    checked = [plan.files(plan.rows()), plan.preparation, plan.pinned, plan.side_files()]
+    code = fingerprint("levelgate.cohort.inspection")
+    digest = hashlib.sha256(json.dumps([code, checked]).encode()).hexdigest()
+    passed = Path(plan.work, "checked.txt")
+    if passed.is_file() and passed.read_text() == digest:
+        return
+    from levelgate.cohort.inspection import inspect_files
+    from levelgate.io.archive import build
+    from levelgate.preprocess.recipe import Recipe
+
+    print(f"Checking {len(plan.rows())} files", file=sys.stderr)
+    recipes, problems = build(dict[str, Recipe], plan.pinned), Problems()
+    inspect_files(plan.rows(), plan.settings.preparation(), recipes, problems)
+    problems.refuse()
+    passed.parent.mkdir(exist_ok=True)
+    passed.write_text(digest)
 
 
 def _refusals(plan: Plan) -> list[Path]:

@@ -87,14 +87,13 @@ class Plan:
             return self.cohort.rows
         return self.batches[tube][batch] if batch else self.cohort.by_tube[self.names[tube]]
 
-    def megabytes(self, wildcards: Any) -> float:
-        """Of the input files of a job's batch, else of its tube, else of the cohort."""
-        return sum(map(self.size, self.rows(wildcards.get("tube"), wildcards.get("batch")))) / 1e6
-
     def pool_megabytes(self, wildcards: Any) -> float:
-        return min(self.megabytes(wildcards), 120) + self.largest_megabytes(wildcards)
+        """A pool grows with its tube's files, up to its limit."""
+        whole = sum(map(self.size, self.rows(wildcards.get("tube")))) / 1e6
+        return min(whole, 120) + self.largest_megabytes(wildcards)
 
     def largest_megabytes(self, wildcards: Any) -> float:
+        """Of the input files of a job's batch, else of its tube, else of the cohort."""
         return max(map(self.size, self.rows(wildcards.get("tube"), wildcards.get("batch")))) / 1e6
 
     def files(self, rows: list[Row]) -> list[Plain]:

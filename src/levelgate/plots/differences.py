@@ -31,7 +31,9 @@ def shares_by_condition(tests: pd.DataFrame, populations: pd.DataFrame, positive
         panel.set_yticks([0, 0.1, 1, 10, 100], ["0", "0.1", "1", "10", "100"])
         panel.set_xticks([0, 1], ["others", shortened(positive, 14)])
         panel.set(ylabel="Share of events (%)", xlim=(-0.6, 1.6), ylim=(-0.02, 130))
-        name = textwrap.fill(f"Tube {test.tube}: {test.name}", 30, max_lines=3)
+        name = textwrap.fill(
+            f"Tube {test.tube}: {test.name}", 30, max_lines=3, break_on_hyphens=False
+        )
         panel.set_title(
             f"{name}\neffect {test.effect_size:+.2f}, p = {test.p_adjusted:.2g}", fontsize=7
         )
@@ -62,7 +64,10 @@ def evidence_map(evidence: pd.DataFrame, events: pd.DataFrame) -> Figure:
         )
         frame(panel, values, x, y)
         panel.set_title(
-            textwrap.fill(f"Tube {tube}. Strongest: {top['name']}", 34, max_lines=3), fontsize=7
+            textwrap.fill(
+                f"Tube {tube}. Strongest: {top['name']}", 34, max_lines=3, break_on_hyphens=False
+            ),
+            fontsize=7,
         )
     figure.colorbar(dots, ax=panels, label="Score owed to the population", shrink=0.7)
     return figure

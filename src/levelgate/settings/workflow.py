@@ -128,7 +128,8 @@ class Settings(Run, Methods, Analysis, Pooling, Preparation, Cohort):
     def preparation(self) -> Preparation:
         """The per-sample settings. Unless they draw events, a new seed must not redo them."""
         values = self.model_dump(include=set(Preparation.model_fields))
-        return Preparation(**values | {"seed": self.seed if self.events_per_sample else 0})
+        seed = self.seed if self.events_per_sample else 0
+        return Preparation.model_validate(values | {"seed": seed})
 
     def options(self, method: str) -> dict[str, Any]:
         return getattr(self, method).model_dump(mode="json")

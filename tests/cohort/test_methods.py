@@ -17,7 +17,7 @@ CLUSTERINGS = [
     ("kmeans", {"k": 3, "form": "mahalanobis"}),
     ("kmeans", {"k": 3, "form": "fuzzy"}),
     ("lstc", {"minobs": 100, "bandwidth": "normal"}),
-    ("lstc", {"minobs": 100, "splitter": "exact", "bandwidth": "partition", "bandwidth_factor": 9}),
+    ("lstc", {"minobs": 100, "splitter": "exact", "bandwidth": "partition"}),
     (
         "lstc",
         {

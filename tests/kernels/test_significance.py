@@ -78,7 +78,7 @@ def test_the_lesser_mode_persists_for_fewer_scales():
         (np.eye(5), {}, "at most 4"),
         ([[1, 2], [1, 3]], {}, "Channel 1 of 2 is constant"),
         ([0, 100], {"bandwidth": 1, "gridsize": 50}, "step is 2.19 bandwidths"),
-        (np.eye(3), {"gridsize": 1000}, "past the limits"),
+        (np.eye(4)[:, :3], {"gridsize": 1000}, "past the limits"),
         (
             np.random.default_rng(0).normal(size=(999, 4)),
             {"bandwidth": 0.02},

@@ -152,7 +152,7 @@ def test_the_explorer_answers_its_controls(folder, browser, d):
     assert browser.execute_script("return Boolean(control('plot').layout.scene)") == (d > 2)
     if d > 2:
         wait_for(
-            "control('plot')._fullData.every(surface => surface._i?.length > 20)"
+            "control('plot')._fullData.every(surface => surface._meshI?.length > 20)"
         )  # Triangles.
     assert not browser.find_elements("css selector", "[data-title*='Share'], [data-title*='Cloud']")
     if d == 4:

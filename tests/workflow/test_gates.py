@@ -52,15 +52,16 @@ def test_the_rule_picks_the_lymphocytes(folder):
     ("d", "transform"), [(1, "auto"), (2, "auto"), (2, "arcsinh"), (3, "auto"), (4, "auto")]
 )
 def test_flowkit_selects_the_same_events(folder, tmp_path, d, transform):
+    rule = RULE if d > 2 else None  # FlowKit takes minutes over the boxes of every region.
     table = OneFile(
         folder / FILE, CHANNELS[:d], {"transform": {"kind": transform}}, None, 0.05
-    ).write_gates(tmp_path, None, None)
+    ).write_gates(tmp_path, rule, None)
     ours = lg.read_sample(tmp_path / "gated.fcs").events
     theirs = flowkit.parse_gating_xml(str(tmp_path / "gates.xml")).gate_sample(
         flowkit.Sample(tmp_path / "gated.fcs")
     )
     assert len(table) >= 2 and (table.core_events < table.events).all()
-    for region in table.region:
+    for region in [table.query("picked").region.item()] if rule else table.region:
         np.testing.assert_array_equal(
             theirs.get_gate_membership(f"region{region}"), ours.gate == region
         )

@@ -7,7 +7,17 @@ from importlib import import_module
 for variable in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS":
     os.environ[variable] = "1"
 
-for name in sys.argv[1:] or ["kernels", "populations", "significance", "study", "classification"]:
+MODULES = [
+    "kernels",
+    "populations",
+    "significance",
+    "study",
+    "classification",
+    "real_studies",
+    "nulls",
+]
+
+for name in sys.argv[1:] or MODULES:
     module, _, only = name.partition(".")
     for benchmark in import_module(f"benchmarks.{module}").BENCHMARKS:
         if only in ("", benchmark.__name__):

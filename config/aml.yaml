@@ -3,6 +3,7 @@
 name: aml
 samples: AML*.csv  # AML.csv, or else AMLTraining.csv, anywhere in the release
 positive: aml
+channels: [FS, SS, FL1, FL2, FL3, FL4, FL5]  # as in the thesis, with the 7AAD of tube 8
 check_markers: false  # spellings vary between subjects; the sheet says which tube is which
 transform:
   kind: logicle

@@ -2,6 +2,7 @@
 # alone. README.md in this folder lists every setting.
 demo:
   simulation: {subjects: 96, events: 3000}
+  channels: [FS, SS, FL1, FL2, FL3, FL4, FL5]
   lstc: {minobs: 100}
   thesis:
     in_all: true

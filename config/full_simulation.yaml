@@ -1,6 +1,7 @@
 # A simulated cohort of the AML release's size: 359 subjects, 8 tubes, 30,000 events (2.8 GB).
 name: full
 demo: null
+channels: [FS, SS, FL1, FL2, FL3, FL4, FL5]
 transform:
   kind: logicle
   top: 1048576

@@ -7,6 +7,8 @@ from flowutils import transforms
 
 from levelgate.settings.preparation import Scale
 
+MASS_COFACTOR = 5.0
+
 
 @dataclass(frozen=True)
 class Transform:
@@ -34,9 +36,7 @@ class Transform:
         return linear
 
 
-def fit_transform(
-    kind: str, scale: Scale, linear: np.ndarray, top: float | None, is_mass: bool
-) -> Transform:
+def fit_transform(kind: str, scale: Scale, linear: np.ndarray, top: float | None) -> Transform:
     """A transform of this kind, with what `scale` leaves open estimated from the values."""
     match kind:
         case "logicle":
@@ -47,7 +47,7 @@ def fit_transform(
             )
             return Transform(kind, {"top": top, "width": width, "decades": scale.decades})
         case "arcsinh":
-            return Transform(kind, {"cofactor": scale.cofactor or (5.0 if is_mass else 150.0)})
+            return Transform(kind, {"cofactor": scale.cofactor or 150.0})
         case "log":
             return Transform(kind, {"floor": scale.floor})
         case "box-cox":

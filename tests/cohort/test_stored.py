@@ -5,8 +5,8 @@ import pytest
 from cohorts import ROOT
 
 import levelgate as lg
-from levelgate.cohort.model import load_model
-from levelgate.io.archive import save
+from levelgate.cohort.model_file import load_model
+from levelgate.io.archive import load_plain, save
 from levelgate.io.tsv import read_table
 from levelgate.stages.prediction import predict_sheet
 
@@ -22,6 +22,32 @@ def test_a_model_of_format_1(tmp_path):
     assert now.call.tolist() == then.call.tolist() == ["aml", "normal"]
     numbers = then.select_dtypes(float).columns
     np.testing.assert_allclose(now[numbers], then[numbers], atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("part", "damage"),
+    [
+        ("classifier/method/trees/0/child", lambda child: child * 1000),
+        ("classifier/method/trees/0/child", lambda child: child[:-4]),
+        ("classifier/method/trees/0/axis", lambda axis: axis + 10**6),
+        ("classifier/method/trees/0/axis", lambda axis: axis - 10**6),
+        ("classifier/method/trees/0/cut", lambda cut: cut[:3]),
+        ("classifier/columns", lambda columns: columns + 9),
+        ("populations/method/hierarchy/prototypes", lambda points: points[:, :2]),
+        ("populations/method/hierarchy/branch_of_prototype", lambda branch: branch[:-1]),
+        ("populations/method/population_of_branch", lambda population: population + 99),
+        ("recipe/transforms", lambda transforms: transforms[:-1]),
+    ],
+)
+def test_a_damaged_model_is_refused(tmp_path, part, damage):
+    model = load_plain(STORED / "model_format_1.npz")
+    holder, (*path, last) = next(iter(model["tubes"].values())), part.split("/")
+    for step in path:
+        holder = holder[int(step) if step.isdigit() else step]
+    holder[last] = damage(holder[last])
+    save(tmp_path / "damaged.npz", model)
+    with pytest.raises(lg.InputError, match="damaged"):
+        load_model(tmp_path / "damaged.npz")
 
 
 def test_other_files_are_refused(tmp_path):

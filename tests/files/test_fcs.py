@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import levelgate as lg
-from levelgate.io.channels import Channel, default_channels, find_channel
+from levelgate.io.channels import Channel, find_channel
 from levelgate.io.fcs_segments import data_sets
-from levelgate.io.fcs_writer import write_fcs
+from levelgate.io.fcs_writer import write_fcs, write_labelled
 from levelgate.io.source import Folder, Source
 
 ROWS = [[1, 200], [30, 4], [55, 66]]
@@ -44,6 +44,9 @@ def read(tmp_path_factory):
         {"bits": [24, 16], "order": "big"},
         {"kind": "D", "bits": 64, "order": "big"},
         {"kind": "F", "bits": 32},
+        {"kind": "F", "bits": 32, "keywords": {"$P1R": "NA", "$P2R": "Inf", "$P1E": "4,0"}},
+        {"keywords": {"$P1B": 10, "$P2B": 10, "$P1R": 1024}},
+        {"keywords": {"$BYTEORD": "3,4,1,2"}},
         {"tail": ""},
         {"tail": "/   "},
         {"delimiter": "\\", "keywords": {"$SRC": "", "$TOT": None, " $tot ": " 3 "}},
@@ -124,8 +127,8 @@ def test_keywords_in_supplemental_text_count(read):
         (data_set(ROWS, keywords={"$PAR": 10**9}), "1 to 1,000"),
         (data_set(ROWS, keywords={"$MODE": "U"}), "histograms"),
         (data_set(ROWS, keywords={"$DATATYPE": "A"}), "DATATYPE"),
-        (data_set(ROWS, keywords={"$BYTEORD": "3,4,1,2"}), "BYTEORD"),
-        (data_set(ROWS, keywords={"$P1B": 10}), "10 bits"),
+        (data_set(ROWS, keywords={"$BYTEORD": "3,3,1,2"}), "BYTEORD"),
+        (data_set(ROWS, keywords={"$P1B": 72}), "72 bits"),
         (data_set(ROWS, keywords={"$NEXTDATA": 9999}), "NEXTDATA"),
         (data_set(ROWS, shift=(-4, -4, 0, 0), padding=8), "disagree on where DATA starts"),
         (
@@ -193,24 +196,31 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(read, changes, cut)
 def test_repeated_names_are_kept_and_must_be_told_apart(read):
     content = data_set([[1, 2, 3]], ["A", "A", "B"], keywords={"$P1S": "CD4", "$P3S": "CD4"})
     channels = read(content).header.channels
-    assert [channel.name for channel in default_channels(channels)] == ["A [1]", "A [2]", "B"]
+    assert [channel.name for channel in channels] == ["A [1]", "A [2]", "B"]
     for wanted, candidates in ("A", r"'A \[1\]'.*'A \[2\]'"), ("cd4", r"'A \[1\]'.*'B'"):
         with pytest.raises(lg.InputError, match=candidates):
             find_channel(channels, wanted, "here")
 
 
-@pytest.mark.parametrize(
-    ("names", "chosen"),
-    [
-        ("FSC-H|FSC-A|FSC-W|FL1-H|Time|Width||Event #", "FSC-A|FL1-H"),
-        ("FL1-Log_Area|FL1-Area|FL1-Height|TIME2|HDR-T", "FL1-Area"),
-        ("FITC-A|Comp-FITC-A|Red B-A|Red A-A|HLA-DR|X", "Comp-FITC-A|Red B-A|Red A-A|HLA-DR"),
-        ("Event_length|Nd142Di=142Nd_CD19|Ce140Di=140Ce|Center", "Nd142Di"),
-    ],
-)
-def test_default_channels(names, chosen):
-    channels = [Channel(*name.split("=")) for name in names.split("|")]
-    assert "|".join(channel.name for channel in default_channels(channels)) == chosen
+def test_the_bytes_of_a_value_may_come_in_any_stated_order(read):
+    stored = data_set([[0x01020304]], bits=32, keywords={"$BYTEORD": "3,4,1,2"})[:-4]
+    assert read(stored + bytes([2, 1, 4, 3])).values.item() == 0x01020304
+
+
+@pytest.mark.parametrize("damage", [{"$P1B": 77}, {"$DATATYPE": "A"}, {"$NEXTDATA": 99999}])
+def test_one_unreadable_data_set_does_not_block_another(read, damage):
+    good, bad = {"rows": ROWS}, {"rows": ROWS, "keywords": damage}
+    assert read(two_data_sets(good, bad), 1).values.tolist() == ROWS
+    assert read(two_data_sets(bad, good), 2).values.tolist() == ROWS
+
+
+def test_an_exported_range_holds_every_value_and_time_has_its_step(read, tmp_path):
+    keywords = {"$P1R": 1024, "$P2R": 64, "$TIMESTEP": 0.01}
+    sample = read(data_set([[5000, 100]], ["A", "Time"], "F", 32, keywords=keywords))
+    write_labelled(path := tmp_path / "out.fcs", sample, {"population": np.array([3])}, None)
+    written = flowio.FlowData(path)
+    assert written.as_array().tolist() == [[5000, 1, 3]] and written.text["timestep"] == "1"
+    assert (np.array(written.pnr_values) >= [5000, 1, 3]).all()
 
 
 def test_what_we_write_is_read_alike_by_us_and_by_flowio(tmp_path):

@@ -4,7 +4,7 @@ from fcs_files import data_set
 from flowutils.transforms import logicle
 
 import levelgate as lg
-from levelgate.gates.cleanup import live_cells, singlets
+from levelgate.gates.cleanup import live_limits, singlet_limits
 from levelgate.io.source import Source
 from levelgate.preprocess.calibration import calibrate
 from levelgate.preprocess.normalisation import Reference
@@ -44,11 +44,13 @@ def test_compensation_from_a_matrix_or_not_at_all_and_never_twice(write, tmp_pat
         ({}, str(matrix), [100, 50], "given matrix"),
         ({"SPILL": SPILL}, "none", [105, 70], "none"),
         ({"$DFC1TO2": 20}, "file", [105, 70], "already compensated"),
-        ({"$DFC1TO2": 20}, str(matrix), [105, 70], "already compensated"),
+        ({"$DFC1TO2": 0}, str(matrix), [100, 50], "given matrix"),
     ]:
         cleaned, _ = clean(write([[105, 70]], **keywords), transform=LINEAR, compensation=setting)
         np.testing.assert_allclose(cleaned.events, [events])
         assert cleaned.notes["compensation"] == said
+    with pytest.raises(lg.InputError, match=r"would do nothing \(already compensated"):
+        clean(write([[105, 70]], **{"$DFC1TO2": 20}), compensation=str(matrix))
 
 
 def test_an_unchosen_channel_still_unmixes_a_chosen_one(write):
@@ -90,7 +92,8 @@ def test_default_transforms_come_from_the_cohort(write):
     rows = np.column_stack([np.arange(101.0), -np.arange(1, 102.0) * 10, np.full(101, 5e4)])
     ranges = {f"$P{n}R": 2**18 for n in (1, 2, 3)}
     other = write([[7, 1000, 1000]], ["FSC-A", "A", "B"], "other")
-    cleaned, recipe = clean(write(rows, ["FSC-A", "A", "B"], **ranges), other)
+    first = write(rows, ["FSC-A", "A", "B"], **ranges)
+    cleaned, recipe = clean(first, other, channels=["FSC-A", "A", "B"])
     width = (4.5 - np.log10(2**18 / 960)) / 2
     expected = [7, *(logicle(np.array([1000.0]), None, 2**18, 4.5, w)[0] for w in (width, 0))]
     np.testing.assert_allclose(cleaned.events[0], expected, rtol=1e-4)
@@ -187,12 +190,14 @@ def test_normalisation_undoes_a_shift_and_keeps_a_new_population(way):
 
 def test_singlet_and_viability_gates():
     rng = np.random.default_rng(0)
-    height, is_bad = rng.lognormal(10, 0.4, 5000), np.arange(5000) < 400
-    assert (
-        singlets(height * rng.normal(1.2, 0.04, 5000) * (1 + 0.7 * is_bad), height) != is_bad
-    ).mean() > 0.998
-    assert (live_cells(rng.normal(0.2 + 0.5 * is_bad, 0.05)) != is_bad).mean() > 0.998
-    assert live_cells(rng.normal(size=5000)).all()
+    is_bad = np.arange(5000) < 400
+    ratio, dye = (
+        rng.normal(1.2, 0.04, 5000) * (1 + 0.7 * is_bad),
+        rng.normal(0.2 + 0.5 * is_bad, 0.05),
+    )
+    assert ((ratio > singlet_limits(ratio)[1]) == is_bad).mean() > 0.998
+    assert ((dye > live_limits(dye)[1]) == is_bad).mean() > 0.998
+    assert live_limits(alive := rng.normal(size=5000))[1] > alive.max()
 
 
 def test_real_aml_files_keep_a_fifth_and_their_csv_form_is_not_transformed_again(shared):

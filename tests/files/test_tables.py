@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 import levelgate as lg
 from levelgate.cohort.members import Cohort
 from levelgate.errors import Problems
-from levelgate.io.channels import default_channels
 from levelgate.io.event_table import read_matrix
-from levelgate.io.sheet import read_sheet
+from levelgate.io.sheet import describe_columns, read_sheet
 from levelgate.io.source import Folder, Source
 from levelgate.io.tsv import read_table, write_table
+from levelgate.preprocess.roles import roles
 
 EVENTS = "FSC-A,µ-A\n1.5,-200.25\n30,4e3\n0.125,6\n"
 SHEET = "file,subject,condition\na.fcs,Zoë,AML\nb.fcs,001,normal\nc.fcs,NA,normal\n"
@@ -58,9 +58,8 @@ def events(folder, content, name="events.csv"):
     if content is not None:
         (folder / name).write_bytes(content)
     sample = lg.read_sample(folder / name)
-    return sample.events[
-        [channel.name for channel in default_channels(sample.header.channels)]
-    ].to_dict("list")
+    is_used = [role.defines_populations for role in roles(sample.header.channels)]
+    return sample.events.loc[:, is_used].to_dict("list")
 
 
 def sheet(folder, content, name="sheet.csv"):
@@ -181,6 +180,63 @@ def test_every_faulty_row_is_listed_at_once(folder):
         assert part in str(caught.value)
 
 
+def test_a_hidden_worksheet_is_passed_over(folder):
+    book = openpyxl.Workbook()
+    shown = book.create_sheet()
+    for page, condition in (book.active, "old"), (shown, "AML"):
+        page.append(["file", "subject", "condition"])
+        page.append(["a.fcs", "1", condition])
+    book.active.sheet_state, book.active = "hidden", shown
+    book.save(folder / "hidden.xlsx")
+    assert triples(sheet(folder, None, "hidden.xlsx")) == [("a.fcs", "1", "AML")]
+
+
+def test_headers_as_people_write_them(folder):
+    text = "File name,Donor ID,Group,Batch ID,Visit No.,tube_name,Dataset,Age\n"
+    text += "a.fcs,1,x,b,v,t,test,9\n"
+    (row,) = sheet(folder, text.encode())
+    assert (row.subject, row.batch, row.visit, row.tube) == ("1", "b", "v", "t")
+    said = describe_columns(Source(str(folder / "sheet.csv")))
+    assert "batch from 'Batch ID'" in said and "Not used: 'Dataset', 'Age'" in said
+
+
+def conditions(folder, given):
+    lines = (
+        f"{file}.fcs,{file},{one}\n" for file, one in zip("abcde", given.split("|"), strict=True)
+    )
+    return [
+        row.condition for row in sheet(folder, f"file,subject,condition\n{''.join(lines)}".encode())
+    ]
+
+
+@pytest.mark.parametrize(
+    ("given", "read"),
+    [
+        ("wt|het|null|null|NA", "wt|het|null|null|"),
+        ("+|+|-|-|++", "+|+|-|-|++"),
+        ("LPS|LPS|-|-|?", "LPS|LPS|-|-|"),
+        ("AML|AML|normal|TBD|-", "AML|AML|normal||"),
+        ("day1|day1|day2|group A|group B", "day1|day1|day2|group A|group B"),
+    ],
+)
+def test_which_cells_are_conditions(folder, given, read):
+    assert conditions(folder, given) == read.split("|")
+
+
+@pytest.mark.parametrize("slip", ["ALM", "AMLL", "AM", "AMK"])
+def test_a_lone_near_miss_of_a_condition_stops_the_run(folder, slip):
+    with pytest.raises(
+        lg.InputError, match=f"line 4 has the condition '{slip}'. Did you mean 'AML'"
+    ):
+        conditions(folder, f"AML|AML|{slip}|normal|normal")
+
+
+def test_a_blank_in_a_matrix_is_named(folder):
+    (folder / "matrix.csv").write_text("A,B\n1,\n0.1,1\n")
+    with pytest.raises(lg.InputError, match=r"matrix.csv: row 1 has no number under 'B'"):
+        read_matrix(Source(str(folder / "matrix.csv")))
+
+
 def test_a_file_in_another_subfolder_is_not_taken_instead(tmp_path):
     for name in "day1/a.fcs", "day2/b.fcs", "day3/b.fcs":
         (tmp_path / name).parent.mkdir()
@@ -201,6 +257,8 @@ def test_a_file_in_another_subfolder_is_not_taken_instead(tmp_path):
         "A,B\n1,0.2\n0.1,1\n",
         ",A :: CD3,B :: CD4\nB :: CD4,0.1,1\nA :: CD3,1,0.2\n",
         "A;B\n100;20\n10;100\n",
+        "A,B\n100%,20%\n10 %,100%\n",
+        "A,B,dye\n0.1,1,B\n1,0.2,A\n",
     ],
 )
 def test_spillover_matrices_as_flowjo_and_people_save_them(folder, text):

@@ -1,5 +1,6 @@
 import numpy as np
 import oracles
+import pandas as pd
 import pytest
 from hypothesis import given
 from sklearn.base import clone
@@ -66,3 +67,14 @@ def test_every_event_of_any_input_is_labelled(X):
     fitted = lg.LevelSetClustering().fit(X)
     assert len(fitted.labels_) == len(X)
     assert 0 <= fitted.labels_.min() <= fitted.labels_.max() < fitted.n_clusters_
+
+
+@pytest.mark.parametrize(
+    ("estimator", "method"), [(lg.LevelSetClustering, "predict"), (lg.AdaptivePartition, "apply")]
+)
+def test_a_data_frame_must_keep_its_columns_in_order(estimator, method):
+    events = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)), columns=["CD3", "CD4"])
+    label = getattr(estimator().fit(events), method)
+    assert len(label(events)) == 200
+    with pytest.raises(lg.InputError, match="same order"):
+        label(events[["CD4", "CD3"]])

@@ -79,7 +79,7 @@ def test_with_a_pinned_calibration_a_new_subject_costs_one_batch(folder):
 def test_a_used_folder_gives_the_same_tables_as_a_fresh_one(folder):
     """It is first run with other settings and with another file in one place."""
     shutil.copytree(folder / "data", folder / "reused")
-    shutil.copy2(folder / "data/0014.fcs", folder / "reused/0006.fcs")
+    write_cohort(folder / "reused", [1], ["6"], 300)
     arguments = scores("samples=reused/sheet.csv", "name=reused")
     levelgate(folder, *arguments, "transform={kind: log}")
     assert tables(folder / "results/reused") != tables(folder / "results/sheet")
@@ -114,6 +114,20 @@ def test_faults_of_settings_sheet_and_files_come_in_one_message(folder):
     assert not list(folder.glob("results/bad/tables/*")) and not list(
         folder.glob("results/bad/intermediate/events/*")
     )
+
+
+def test_a_file_copied_under_another_name_is_refused(folder):
+    shutil.copytree(folder / "data", folder / "copied")
+    content = (folder / "data/0014.fcs").read_bytes()
+    (folder / "copied/0006.fcs").write_bytes(content.replace(b"FCS3.1", b"FCS3.0"))
+    printed = levelgate(folder, *scores("samples=copied/sheet.csv", "name=copied"), fails=True)
+    assert "0006.fcs and 0014.fcs hold the same events" in printed
+
+
+def test_a_configuration_that_is_not_utf_8_is_named(folder):
+    (folder / "windows.yaml").write_bytes("positive: Sjögren".encode("cp1252"))
+    printed = levelgate(folder, "run", "--configfile", "windows.yaml", fails=True)
+    assert "windows.yaml: is not UTF-8" in printed
 
 
 @pytest.mark.parametrize(

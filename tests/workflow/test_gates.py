@@ -25,7 +25,7 @@ RULE = "CD45 high, SS low"
 def folder(tmp_path_factory):
     path = tmp_path_factory.mktemp("gates")
     write_cohort(path, [2], ["3"], EVENTS)
-    levelgate(path, "gate", FILE, "--channels", "CD45", "SS", "--pick", RULE, "-o", "picked")
+    levelgate(path, "gate", "--channels", "CD45", "SS", FILE, "--pick", RULE, "-o", "picked")
     return path
 
 

@@ -13,7 +13,7 @@ from cohorts import levelgate, write_cohort
 
 import levelgate as lg
 from levelgate.cohort.features import Features
-from levelgate.cohort.model import load_model
+from levelgate.cohort.model_file import load_model
 from levelgate.io.archive import load
 from levelgate.io.sheet import Row
 from levelgate.io.source import Source
@@ -64,6 +64,9 @@ def jobs(folder, *arguments):
 def test_the_run_ends_with_its_answer_and_warnings(folder):
     printed = (folder / "printed.txt").read_text()
     for part in (
+        "Subjects: aml: 8; normal: 8; unlabelled: 1.",
+        "Used, logicle: SS, CD15, CD13, CD45, CD16, CD56",
+        "nothing can tell the conditions from the batches",
         "mean F1",
         "Only 7 subjects in one class",
         "confounded",
@@ -92,6 +95,15 @@ def test_every_method_is_scored_on_the_same_subjects(folder):
         .auc
     )
     assert checks["batch alone"] == 1 and np.isnan(checks["leave one batch out"])
+
+
+def test_every_column_has_its_decision(folder):
+    channels = table(folder, "channels").query("tube == '6'").set_index("channel")
+    assert channels.use.to_dict() == {"TIME": "none"} | dict.fromkeys(
+        ["FS", "SS", "FL1", "FL2", "FL3", "FL4", "FL5"], "populations"
+    )
+    assert channels.loc["FL2", ["marker", "compensation"]].tolist() == ["CD117", "file"]
+    assert channels["transform"].str[:7].tolist()[:3] == ["none", "logicle", "logicle"]
 
 
 def test_subjects_are_named_unchanged_with_their_notes(folder):

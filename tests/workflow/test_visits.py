@@ -20,7 +20,7 @@ SETTINGS = {
     "exclude_empty": True,
     "repeats": 4,
 }
-MARKERS = ["=A1", "<b>$x$"]
+MARKERS = ["=A1", "<b>$x$细胞"]
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +37,7 @@ def results(tmp_path_factory):
             rows.append((f"{subject}_{visit}.csv", f"P{subject}", condition, visit))
     pd.DataFrame(rows, columns=["file", "subject", "condition", "visit"]).to_csv(path / "sheet.csv")
     (path / "config.yaml").write_text(yaml.safe_dump(SETTINGS))
-    levelgate(path, "run", "--cores", 2)
+    assert "missing from font" not in levelgate(path, "run", "--cores", 2)
     return path / "results/sheet"
 
 

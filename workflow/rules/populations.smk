@@ -53,7 +53,12 @@ rule compare_conditions:
     resources:
         **needs(700 + len(plan.rows()) / 10, 10),
     params:
-        call("differences:compare", units=lambda w: plan.units, positive=plan.cohort.positive),
+        call(
+            "differences:compare",
+            units=lambda w: plan.units,
+            positive=plan.cohort.positive,
+            seed=settings.seed,
+        ),
     script:
         "../scripts/stage.py"
 
@@ -63,7 +68,7 @@ rule train_model:
     input:
         plan.tube_files(*plan.tubes),
         classifiers=per_tube(rules.fit.output.fitted, method=settings.classifier_method),
-        features=per_tube(rules.fit.output.features, method=settings.classifier_method),
+        features=rules.set_beside_chance.input.features,
         clusterings=per_tube(rules.fit.output.fitted, method=settings.population_method),
         types=per_tube(rules.describe.output.types),
     output:

@@ -1,7 +1,7 @@
 USES_LOF = plan.uses_lof(*settings.scored_methods, settings.population_method)
 REPORT_SECTIONS = ["Scores", "Populations", "Quality", *["Thesis"] * settings.thesis.in_all]
 REPORT_FIGURES = [name for name, entry in FIGURES.items() if entry.section in REPORT_SECTIONS]
-REPORT_TABLES = ["summary", "other_splits", "subjects", "differences", "qc"]
+REPORT_TABLES = ["summary", "other_splits", "subjects", "differences", "qc", "channels", "chance"]
 REPORT_TABLES += ["published"] * settings.thesis.in_all
 
 

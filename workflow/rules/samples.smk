@@ -62,6 +62,24 @@ rule score_outliers:
         "../scripts/stage.py"
 
 
+rule list_channels:
+    """Say what was made of each column of the files, and why."""
+    input:
+        plan.tube_files(*plan.tubes),
+    output:
+        table=table("channels"),
+    log:
+        f"{LOGS}/list_channels.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs(500, 10),
+    params:
+        call("qc:list_channels", tubes=lambda w: [plan.tube(tube) for tube in plan.tubes]),
+    script:
+        "../scripts/stage.py"
+
+
 rule gather_calibration:
     """Keep the recipes of all tubes in one file, which a later run can pin."""
     input:

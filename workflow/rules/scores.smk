@@ -1,10 +1,9 @@
 rule fit:
-    """Pool and scale a tube, fit a method without labels, and compute each subject's features."""
+    """Pool and scale a tube, and fit a method to it without labels."""
     input:
         lambda w: plan.tube_files(w.tube, lof=plan.uses_lof(w.method)),
     output:
         fitted=f"{WORK}/fitted/{{method}}/{{tube}}.npz",
-        features=f"{WORK}/features/{{method}}/{{tube}}.npz",
     log:
         f"{LOGS}/fit/{{method}}_{{tube}}.log",
     conda:
@@ -25,10 +24,34 @@ rule fit:
         "../scripts/stage.py"
 
 
+rule compute_features:
+    """Compute each subject's features, from as many events as the other condition has."""
+    input:
+        lambda w: plan.tube_files(w.tube, lof=plan.uses_lof(w.method)),
+        fitted=rules.fit.output.fitted,
+    output:
+        features=f"{WORK}/features/{{method}}/{{tube}}.npz",
+    log:
+        f"{LOGS}/compute_features/{{method}}_{{tube}}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs(1400, 60, plan.pool_megabytes, (11, 2)),
+    params:
+        call(
+            "matched:compute_features",
+            uses="levelgate.cohort.methods.{method}",
+            tube=lambda w: plan.matched_tube(w.tube, plan.uses_lof(w.method)),
+            selection=lambda w: plan.selection(w.method),
+        ),
+    script:
+        "../scripts/stage.py"
+
+
 rule evaluate:
     """Split the subjects in half again and again, tuning an SVM on one half and scoring the other."""
     input:
-        features=per_tube(rules.fit.output.features),
+        features=per_tube(rules.compute_features.output.features),
     output:
         scores=f"{WORK}/scores/{{method}}.tsv",
         other_splits=f"{WORK}/other_splits/{{method}}.tsv",
@@ -99,11 +122,42 @@ rule summarise_scores:
         "../scripts/stage.py"
 
 
+rule set_beside_chance:
+    """Test the classifier, and each nuisance by itself, against shuffled conditions."""
+    input:
+        plan.tube_files(*plan.tubes),
+        plan.simulated(plan.rows()),
+        features=per_tube(rules.compute_features.output.features, method=settings.classifier_method),
+        scores=expand(rules.evaluate.output.scores, method=settings.classifier_method)[0],
+    output:
+        table=table("chance"),
+    log:
+        f"{LOGS}/set_beside_chance.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **plan.holdout_needs(1 + 1600 // settings.repeats),
+    params:
+        call(
+            "chance:set_beside_chance",
+            method=settings.classifier_method,
+            tubes=lambda w: [plan.tube(tube) for tube in plan.tubes],
+            files=lambda w: plan.files(plan.rows()),
+            units=lambda w: plan.units,
+            svm=settings.svm.model_dump(),
+            repeats=settings.repeats,
+            seed=settings.seed,
+        ),
+    script:
+        "../scripts/stage.py"
+
+
 rule headline:
     """Word the answer that a run ends with."""
     input:
         scores=table("scores"),
         other_splits=table("other_splits"),
+        chance=table("chance"),
     output:
         headline=f"{WORK}/headline.txt",
     log:
@@ -115,7 +169,6 @@ rule headline:
     params:
         call(
             "verdict:write_headline",
-            method=settings.classifier_method,
             positive=plan.cohort.positive,
             is_simulated=plan.is_simulated,
             warning=plan.small_class_warning,

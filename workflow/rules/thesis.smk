@@ -96,7 +96,7 @@ rule sweep_kmeans:
         call(
             "lof_figures:sweep_kmeans",
             uses="levelgate.cohort.methods.kmeans",
-            tube=lambda w: plan.tube(w.tube, lof=True),
+            tube=lambda w: plan.matched_tube(w.tube, lof=True),
             counts=settings.thesis.cluster_counts,
             protocol=lambda w: plan.protocol(settings.thesis.sweep_repeats),
         ),
@@ -187,7 +187,7 @@ rule run_study:
             "studies:run_study",
             uses="levelgate.cohort.methods.kmeans levelgate.cohort.methods.lstc",
             study=lambda w: w.study,
-            tubes=lambda w: [plan.tube(tube, lof=True) for tube in plan.study_tubes],
+            tubes=lambda w: [plan.matched_tube(tube, lof=True) for tube in plan.study_tubes],
             protocol=lambda w: plan.protocol(settings.studies.repeats),
             options={
                 "cutoff": settings.lof_cutoff,

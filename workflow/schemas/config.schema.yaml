@@ -59,11 +59,16 @@ $defs:
         description: '`singlets` drops events with too much area for their height.
           `viability` drops those bright
 
-          in a dye. `auto` keeps one significant region. `file` applies a Gating-ML
+          in a dye. In mass cytometry, `beads` drops normalisation beads, and `dna`
+          drops debris and
+
+          doublets. `auto` keeps one significant region. `file` applies a Gating-ML
           or FlowJo gate.'
         enum:
         - singlets
         - viability
+        - beads
+        - dna
         - auto
         - file
         title: Kind
@@ -71,9 +76,9 @@ $defs:
       channels:
         default: []
         description: '`singlets`: area, then height (default: forward scatter''s).
-          `viability`: the dye.
+          `viability`, `beads` and
 
-          `auto`: 1 to 4 channels.'
+          `dna`: one channel. `auto`: 1 to 4 channels.'
         items:
           type: string
         maxItems: 4
@@ -345,12 +350,12 @@ $defs:
       kind:
         default: auto
         description: '`auto`: logicle on fluorescence and arcsinh on mass channels;
-          scatter (unless the file
+          data that is already
 
-          calls it `Log`) and data that is already transformed stay as they are. Any
-          other kind
+          transformed stays as it is, and so does scatter unless it needs a log-like
+          axis. Any other
 
-          applies to every chosen channel.'
+          kind applies to every chosen channel.'
         enum:
         - auto
         - logicle
@@ -360,13 +365,24 @@ $defs:
         - none
         title: Kind
         type: string
+      input:
+        default: auto
+        description: The scale of the values in the files. `auto` judges it for each
+          channel and file.
+        enum:
+        - auto
+        - linear
+        - transformed
+        title: Input
+        type: string
       top:
         anyOf:
         - exclusiveMinimum: 0
           type: number
         - type: 'null'
         default: null
-        description: 'Logicle T. Default: the channel''s range.'
+        description: 'Logicle T. Default: the channel''s range, if the events bear
+          it out.'
         title: Top
       width:
         anyOf:
@@ -629,12 +645,12 @@ $defs:
       kind:
         default: auto
         description: '`auto`: logicle on fluorescence and arcsinh on mass channels;
-          scatter (unless the file
+          data that is already
 
-          calls it `Log`) and data that is already transformed stay as they are. Any
-          other kind
+          transformed stays as it is, and so does scatter unless it needs a log-like
+          axis. Any other
 
-          applies to every chosen channel.'
+          kind applies to every chosen channel.'
         enum:
         - auto
         - logicle
@@ -644,13 +660,24 @@ $defs:
         - none
         title: Kind
         type: string
+      input:
+        default: auto
+        description: The scale of the values in the files. `auto` judges it for each
+          channel and file.
+        enum:
+        - auto
+        - linear
+        - transformed
+        title: Input
+        type: string
       top:
         anyOf:
         - exclusiveMinimum: 0
           type: number
         - type: 'null'
         default: null
-        description: 'Logicle T. Default: the channel''s range.'
+        description: 'Logicle T. Default: the channel''s range, if the events bear
+          it out.'
         title: Top
       width:
         anyOf:
@@ -753,9 +780,9 @@ properties:
     - type: 'null'
     default: null
     description: 'Channel or marker names, or such a list for each tube. Default:
-      one measurement for each
+      scatter and the
 
-      detector (area first), and never time, width or an index.'
+      stained markers, as the files show them to be.'
     title: Channels
   aliases:
     additionalProperties:
@@ -763,12 +790,17 @@ properties:
         type: string
       type: array
     default: {}
-    description: 'Other names of a channel in some files, such as `{FITC-A: [FL1-A]}`.'
+    description: 'Other names of a channel or a marker in some files, such as
+
+      `{FITC-A: [FL1-A], CD303: [BDCA2]}`.'
     title: Aliases
     type: object
   check_markers:
     default: true
-    description: Refuse a file whose markers show another panel than its tube's.
+    description: 'Refuse a file whose markers differ from its tube''s in more than
+      dye, isotope, case and
+
+      punctuation.'
     title: Check Markers
     type: boolean
   dataset:
@@ -777,8 +809,10 @@ properties:
       type: integer
     - type: 'null'
     default: null
-    description: Which data set to read from files that hold several, counting from
-      1.
+    description: 'Which data set to read from files that hold several, counting from
+      1. A `dataset` column
+
+      in the sheet comes first.'
     title: Dataset
   compensation:
     default: file
@@ -800,6 +834,7 @@ properties:
     $ref: '#/$defs/Transforms'
     default:
       kind: auto
+      input: auto
       top: null
       width: null
       decades: 4.5

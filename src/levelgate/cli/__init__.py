@@ -2,12 +2,14 @@
 
 import re
 import sys
+from pathlib import Path
 
 from typer import Typer
 
 from levelgate.cli.cohort import init, predict, run
 from levelgate.cli.gates import LISTS, explore, gate
 from levelgate.errors import InputError
+from levelgate.io.source import SUFFIXES
 
 app = Typer(
     help="From flow cytometry files to cell populations, a score per subject, and figures.",
@@ -22,9 +24,14 @@ for command in (init, predict, gate, explore):
 
 
 def _one_value_each(arguments: list[str]) -> list[str]:
-    """Typer wants `--channels A --channels B` where people write `--channels A B`."""
+    """Typer wants `--channels A --channels B` where people write `--channels A B`.
+
+    A file, which may follow such a list, is no part of it.
+    """
     spread, option = [], ""
     for argument in arguments:
+        if Path(argument).suffix.lower() in SUFFIXES:
+            option = ""
         if re.match(r"--?[a-z]", argument):
             option = argument if argument in LISTS else ""
             spread += [] if option else [argument]

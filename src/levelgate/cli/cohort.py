@@ -7,12 +7,34 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
+from levelgate.errors import InputError
+
 _PACKAGE = Path(__file__).parents[1]
 
 
 def workflow_root() -> Path:
     """The folder that holds workflow/: inside an installed package, or else the checkout."""
     return _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
+
+
+def _require_yaml(arguments: list[str]) -> None:
+    """Snakemake reads the configuration before the workflow can, and fails with a traceback."""
+    import yaml
+
+    is_listed = False
+    for argument in arguments:
+        if argument.startswith("-"):
+            is_listed = argument.startswith("--configfile")
+            argument = argument.partition("=")[2]
+        if is_listed and argument:
+            try:
+                settings = yaml.safe_load(Path(argument).read_text("utf-8"))
+            except UnicodeDecodeError:
+                raise InputError(f"{argument}: is not UTF-8 text. Save it as UTF-8.") from None
+            except yaml.YAMLError as error:
+                raise InputError(f"{argument}: is not valid YAML. Correct it.\n{error}") from None
+            if not isinstance(settings, dict):
+                raise InputError(f"{argument}: holds no settings. Write lines like `name: mine`.")
 
 
 def run(context: Context) -> None:
@@ -31,6 +53,7 @@ def run(context: Context) -> None:
     if not is_configured and Path("config.yaml").is_file():
         print("Using config.yaml", file=sys.stderr)
         options += ["--configfile", "config.yaml"]
+    _require_yaml([*given, *options])
     if not any(
         argument.startswith(("-c", "--cores", "-j", "--jobs", "--profile")) for argument in given
     ):

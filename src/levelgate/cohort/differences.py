@@ -1,80 +1,154 @@
-"""Which populations differ between the conditions, with the subject as the unit."""
+"""Which populations differ between the conditions, with the subject as the unit.
+
+Each test permutes ranks within batches, after the conditions' event counts have been matched.
+"""
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
+from levelgate.cohort.matching import matched_counts
+from levelgate.cohort.shuffling import Shuffles
+
+CONFOUNDED = "none: batch and condition coincide"
 _FEWEST_PAIRS = 3
+_PERMUTATIONS = 100_000  # A design with no more labellings than this gets its exact p-values.
+_AT_ONCE = 5_000
+_POPULATION = ["population", "name", "mostly_one_subject"]
 
 
-def differences(populations: pd.DataFrame, positive: str) -> pd.DataFrame:
-    """One test for each population of each tube, adjusted by Benjamini and Hochberg's rule."""
-    labelled = populations[populations.condition != ""]
-    labelled = labelled.assign(is_positive=labelled.condition == positive)
-    keys = ["tube", "population", "name", "mostly_one_subject"]
-    visits = labelled.groupby([*keys, "subject", "is_positive", "visit"], sort=False)[
-        ["count", "of_events"]
-    ].sum()
-    shares = (
-        (visits["count"] / visits.of_events)
-        .groupby([*keys, "subject", "is_positive"], sort=False)
-        .mean()
+def differences(populations: pd.DataFrame, positive: str, seed: int = 0) -> pd.DataFrame:
+    """One test for each population of each tube, adjusted by Benjamini and Hochberg's rule.
+
+    `populations` has a row for each file and population. Its columns `batch` and
+    `distinct_events` are optional.
+    """
+    defaults = {"batch": "", "distinct_events": populations.of_events}
+    table = populations.assign(**{k: v for k, v in defaults.items() if k not in populations})
+    table = table[(table.condition != "") & (table.of_events > 0)]
+    table = table.assign(is_positive=table.condition == positive)
+    tests = pd.concat(
+        _test_tube(own, np.random.default_rng(seed)).reset_index().assign(tube=tube)
+        for tube, own in table.groupby("tube", sort=False)
     )
-    rows = [
-        dict(zip(keys, key, strict=True)) | _compare(own.droplevel(keys).unstack())
-        for key, own in shares.groupby(keys, sort=False)
-    ]
-    table = pd.DataFrame(rows)
-    table["p_adjusted"] = stats.false_discovery_control(table.p_value)
-    return table.sort_values("p_value", kind="stable")
+    tests.insert(0, "tube", tests.pop("tube"))
+    tests["p_adjusted"] = stats.false_discovery_control(tests.p_value)
+    return tests.iloc[np.lexsort([-tests.effect_size.abs(), tests.p_value])]
 
 
-def _compare(shares: pd.DataFrame) -> dict[str, object]:
-    """`shares` has a row for each subject, and the columns True and False.
+def _test_tube(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    visit = ["subject", "is_positive", "visit", "batch"]
+    sums = table.groupby([*visit, *_POPULATION], sort=False)[
+        ["count", "of_events", "distinct_events"]
+    ].sum()
+    counts = sums["count"].unstack(_POPULATION, fill_value=0)
+    counts = counts[sums.index.droplevel(visit).unique()]
+    totals = sums[["of_events", "distinct_events"]].groupby(visit).first().loc[counts.index]
+    visits = counts.index.to_frame(index=False)
+
+    are_paired, is_tested = _choose_subjects(visits)
+    visits, counts, totals = visits[is_tested], counts[is_tested], totals[is_tested]
+    strata = visits.subject if are_paired else visits.batch
+    matched = _matched_shares(counts.to_numpy(), totals, visits.is_positive, strata, rng)
+
+    # From here on there is one row for each subject and side.
+    sides = [visits.subject.to_numpy(), visits.is_positive.to_numpy()]
+    shares = counts.div(totals.of_events, axis=0).groupby(sides).mean()
+    matched_shares = pd.DataFrame(matched).groupby(sides).mean().to_numpy()
+    batches = visits.batch.groupby(sides).agg(lambda own: " + ".join(sorted(set(own)))).to_numpy()
+    subjects = shares.index.get_level_values(0)
+    is_positive = shares.index.get_level_values(1).to_numpy(bool)
+
+    shuffles = Shuffles(is_positive, list(subjects), list(batches))
+    if are_paired:
+        test, (scores, effects) = "Wilcoxon signed-rank", _signed_ranks(matched_shares)
+    else:
+        within = batches if shuffles.count > 1 else np.full(len(batches), "")
+        test, (scores, effects) = "Mann-Whitney", _ranks(matched_shares, is_positive, within)
+    if len(set(batches)) > 1:
+        test = f"{test}, within batches" if shuffles.count > 1 else CONFOUNDED
+    return pd.DataFrame(
+        {
+            "test": test,
+            "positive_subjects": is_positive.sum(),
+            "negative_subjects": (~is_positive).sum(),
+            "positive_mean_share": shares[is_positive].mean(),
+            "negative_mean_share": shares[~is_positive].mean(),
+            "effect_size": effects,  # Rank-biserial: 1 if every positive subject has more.
+            "p_value": _p_values(scores, is_positive, shuffles, rng),
+        }
+    )
+
+
+def _choose_subjects(visits: pd.DataFrame) -> tuple[bool, np.ndarray]:
+    """Whether to test in pairs, and which visits take part.
 
     Subjects seen in both conditions are tested in pairs, if they are at least as many as the
     smaller group of the others. Otherwise the others are compared, and these are left out.
     """
-    paired = shares.dropna()
-    positive, negative = (shares.drop(paired.index)[side].dropna() for side in (True, False))
-    if len(paired) >= max(min(len(positive), len(negative)), _FEWEST_PAIRS) or not min(
-        len(positive), len(negative)
-    ):
-        positive, negative, test = paired[True], paired[False], "Wilcoxon signed-rank"
-        changes = (positive - negative)[positive != negative]
-        ranks = changes.abs().rank()
-        effect = (ranks * np.sign(changes)).sum() / max(ranks.sum(), 1)
-        p_value = stats.wilcoxon(changes).pvalue if len(changes) else 1.0
-    else:
-        test, (wins, p_value) = "Mann-Whitney", stats.mannwhitneyu(positive, negative)
-        if (positive == 0).sum() + (negative == 0).sum() > 1:
-            p_value = _p_with_zeros(positive, negative, wins)
-        effect = 2 * wins / (len(positive) * len(negative)) - 1
-    return {
-        "test": test,
-        "positive_subjects": len(positive),
-        "negative_subjects": len(negative),
-        "positive_mean_share": positive.mean(),
-        "negative_mean_share": negative.mean(),
-        "effect_size": effect,  # Rank-biserial correlation: 1 if every positive subject has more.
-        "p_value": np.nan_to_num(p_value, nan=1.0),
-    }
+    has_both = (visits.groupby("subject").is_positive.transform("nunique") == 2).to_numpy()
+    pairs = visits.subject[has_both].nunique()
+    others = [visits.subject[~has_both & (visits.is_positive == s)].nunique() for s in (1, 0)]
+    are_paired = pairs >= max(min(others), _FEWEST_PAIRS) or (pairs > 0 and not min(others))
+    return are_paired, has_both if are_paired else ~has_both
 
 
-def _p_with_zeros(positive: pd.Series, negative: pd.Series, wins: float) -> float:
-    """Mann-Whitney's p-value for a population that many subjects lack.
-
-    The normal approximation would then call a single subject significant. So count exactly how
-    those who have it could fall into the groups, and approximate only their ranks.
-    """
-    n, total = len(positive), len(positive) + len(negative)
-    present = (positive > 0).sum() + (negative > 0).sum()
-    k = np.arange(max(n + present - total, 0), min(n, present) + 1)
-    absent_negatives = len(negative) - (present - k)
-    expected = k * (present - k) / 2 + (n + k) * absent_negatives / 2
-    spread = np.sqrt(k * (present - k) * (present + 1) / 12) + 1e-9
-    chances = stats.hypergeom.pmf(k, total, present, n)
-    tails = [
-        chances @ stats.norm.cdf((side * (wins - expected) + 0.25) / spread) for side in (1, -1)
+def _matched_shares(
+    counts: np.ndarray,
+    totals: pd.DataFrame,
+    is_positive: pd.Series,
+    strata: pd.Series,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Shares among as many events as the other condition has: a small sample has more zeros."""
+    own, matched = totals.distinct_events.to_numpy(), totals.of_events.to_numpy().copy()
+    for stratum in strata.unique():
+        rows = np.flatnonzero(strata == stratum)
+        fewer = matched_counts(own[rows], is_positive.to_numpy(bool)[rows])
+        matched[rows] = np.where(fewer < own[rows], fewer, matched[rows])
+    rest = np.maximum(totals.of_events.to_numpy() - counts.sum(axis=1), 0)
+    drawn = [
+        rng.multivariate_hypergeometric(row, n) if n < row.sum() else row
+        for row, n in zip(np.column_stack([counts, rest]), matched, strict=True)
     ]
-    return min(2 * min(tails), 1.0)
+    return np.array(drawn)[:, :-1] / matched[:, None]
+
+
+def _ranks(
+    shares: np.ndarray, is_positive: np.ndarray, batches: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Van Elteren's scores, and the effect size over the pairs of subjects within a batch."""
+    scores, lead, pairs = np.zeros(shares.shape), np.zeros(shares.shape[1]), 0
+    for batch in np.unique(batches):
+        rows = batches == batch
+        centred = stats.rankdata(shares[rows], axis=0) - (rows.sum() + 1) / 2
+        scores[rows] = centred / (rows.sum() + 1)
+        lead += 2 * centred[is_positive[rows]].sum(axis=0)
+        pairs += is_positive[rows].sum() * (~is_positive[rows]).sum()
+    return scores, lead / max(pairs, 1)
+
+
+def _signed_ranks(shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Rows come in pairs, the negative side first. A pair with no change has no rank."""
+    changes = (shares[1::2] - shares[::2]).round(12)
+    ranks = stats.rankdata(np.abs(changes), axis=0) - (changes == 0).sum(axis=0)
+    signed = ranks * np.sign(changes)
+    scores = np.stack([-signed, signed], axis=1).reshape(shares.shape)
+    return scores, signed.sum(axis=0) / np.maximum(np.abs(signed).sum(axis=0), 1)
+
+
+def _p_values(
+    scores: np.ndarray, is_positive: np.ndarray, shuffles: Shuffles, rng: np.random.Generator
+) -> np.ndarray:
+    """Twice the smaller tail of the positive rows' total score."""
+    if shuffles.count <= _PERMUTATIONS:
+        parts = iter([shuffles.every()])
+    else:
+        sizes = [1, *[_AT_ONCE] * (_PERMUTATIONS // _AT_ONCE)]
+        parts = (shuffles.drawn(n, rng) if n > 1 else is_positive[None] for n in sizes)
+    observed, tails, total = is_positive @ scores, np.zeros((2, scores.shape[1])), 0
+    for labels in parts:
+        excess = labels.astype(float) @ scores - observed
+        tails += [(excess >= -1e-9).sum(axis=0), (excess <= 1e-9).sum(axis=0)]
+        total += len(labels)
+    return np.minimum(2 * tails.min(axis=0) / total, 1)

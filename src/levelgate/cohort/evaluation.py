@@ -1,13 +1,16 @@
 """How well features tell the conditions apart: under the thesis's splits, and under others."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 import pandas as pd
 
+from levelgate.cohort.chance import Chance, Decide, against_chance, by_likeness
 from levelgate.cohort.features import Features
 from levelgate.cohort.members import Unit, design_of
+from levelgate.cohort.nuisances import Nuisance, of_batches
+from levelgate.cohort.shuffling import Shuffles
 from levelgate.settings.methods import Svm
 from levelgate.svm.holdout import held_out_decisions, score_table, split_decisions
 from levelgate.svm.machine import Machine, Tuning, train
@@ -33,7 +36,9 @@ class Task:
         gammas = svm.gammas or (features.gammas if svm.kernel == "rbf" else None)
         tuning = Tuning(svm.kernel, svm.costs, gammas, svm.folds, features.scaling)
         values = features.values[[rows[unit.key] for unit in labelled]]
-        return cls(labelled, values, design_of(labelled), tuning, seed)
+        design = design_of(labelled)
+        design.require_classes()
+        return cls(labelled, values, design, tuning, seed)
 
     def decisions(self, repeats: int) -> np.ndarray:
         return held_out_decisions(self.values, self.design, self.tuning, repeats, self.seed)
@@ -76,21 +81,36 @@ class Task:
             decisions[held] = self._decide_rest(training)[held]
         return decisions
 
-    def batch_alone(self, repeats: int) -> np.ndarray:
-        """The same splits, with nothing to go by but the positive share of a unit's batch."""
-        batch = np.unique([unit.batch for unit in self.units], return_inverse=True)[1]
-        is_positive, decisions = self.design.is_positive, []
-        for training, _ in self.design.halves(repeats, self.seed):
-            excess = (is_positive - is_positive[training].mean()) * training
-            leaning = np.bincount(batch, excess) / np.maximum(np.bincount(batch, training), 1)
-            decisions.append(np.where(training, np.nan, leaning[batch].round(12)))
-        return np.array(decisions)
+    def chance(self, auc: float, repeats: int) -> Chance:
+        """The test of the classifier's AUC, with the conditions shuffled within each batch."""
+
+        def decide(design: Design, training: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+            return split_decisions(self.values, design, training, self.tuning, rng)
+
+        shuffles = self._shuffles([unit.batch for unit in self.units])
+        return against_chance(auc, decide, self.design, shuffles, repeats, self.seed)
+
+    def _shuffles(self, batches: list[str]) -> Shuffles:
+        return Shuffles(self.design.is_positive, self.design.subject.tolist(), batches)
+
+    def _decided_by(self, decide: Decide, repeats: int) -> np.ndarray:
+        halves = self.design.halves(repeats, self.seed)
+        return np.array([decide(self.design, *half) for half in halves])
+
+    def nuisance_alone(self, nuisance: Nuisance, repeats: int) -> dict[str, object]:
+        """How well a nuisance tells the conditions apart by itself, on the same splits."""
+        decide, shuffles = by_likeness(nuisance.values), self._shuffles([""] * len(self.units))
+        f1, auc = self.scores(self._decided_by(decide, repeats))[["f1", "auc"]].mean()
+        chance = against_chance(auc, decide, self.design, shuffles, repeats, self.seed)
+        about = {"differing": nuisance.differing, "changes_scale": nuisance.changes_scale}
+        return {"predictor": nuisance.name, "f1": f1, "auc": auc} | asdict(chance) | about
 
     def other_splits(self, repeats: int, is_aml_release: bool) -> Iterator[dict[str, object]]:
         """A row of metrics for each further check that the cohort allows."""
         checks = {}
         if len({unit.batch for unit in self.units}) > 1:
-            checks["batch alone"] = self.batch_alone(repeats)
+            by_batch = by_likeness(of_batches(self.units).values)
+            checks["batch alone"] = self._decided_by(by_batch, repeats)
             checks["leave one batch out"] = self.leave_one_batch_out()[None]
         if is_aml_release:
             checks["FlowCAP-II split"] = self.flowcap_split()[None]

@@ -11,7 +11,8 @@ from pathlib import PureWindowsPath
 from natsort import natsorted
 
 from levelgate.errors import InputError, Problems, listing
-from levelgate.io.sheet import COMBINED, Row, condition_key
+from levelgate.io.conditions import condition_key
+from levelgate.io.sheet import COMBINED, Row
 from levelgate.svm.splits import Design
 
 Key = tuple[str, str]  # A subject and a visit.
@@ -144,8 +145,20 @@ class Cohort:
         if not self.positive or not count:
             return
         for tube, design in self.designs().items():
+            if tube == COMBINED and not len(design.subject):
+                problems.add(f"{sheet}: no labelled subject has every tube. Check the tubes.")
+                continue
             try:
                 design.require_classes()
             except InputError as error:
                 which = "subjects with every tube" if tube == COMBINED else f"tube {tube}"
-                problems.add(f"{sheet}, {which}: {error}")
+                problems.add(f"{sheet}, {which}: {error} {self.describe_conditions()}")
+
+    def describe_conditions(self) -> str:
+        """How many subjects have each condition."""
+        each = [
+            f"{name or 'unlabelled'}: {len(subjects)}"
+            for name in [*self.conditions, ""]
+            if (subjects := {unit.subject for unit in self.units if unit.condition == name})
+        ]
+        return f"Subjects: {'; '.join(each[:40])}."

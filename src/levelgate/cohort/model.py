@@ -1,27 +1,21 @@
 """The fitted pipeline, which scores new subjects."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 
 from levelgate.cohort.features import Fitted
 from levelgate.cohort.methods.base import shares
 from levelgate.cohort.selection import Selection
-from levelgate.errors import InputError
-from levelgate.io.archive import build, load_plain
 from levelgate.io.sheet import Row
-from levelgate.io.source import Source
 from levelgate.preprocess.outlier_scores import outlier_scores
 from levelgate.preprocess.recipe import Recipe
 from levelgate.preprocess.summary import summarise
 from levelgate.svm.machine import Machine
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass
@@ -101,18 +95,3 @@ class Model:
     negative: str
     tubes: dict[str, TubeModel]
     machine: Machine
-
-
-def load_model(path: Path) -> Model:
-    with Source(str(path)).open():
-        try:
-            plain = load_plain(path)
-            if plain["format"] <= FORMAT:
-                return build(Model, plain)
-        except (ValueError, KeyError, TypeError, ImportError, EOFError, BadZipFile, zlib.error):
-            raise InputError(
-                f"{path}: is not a levelgate model. Give the model.npz of a run."
-            ) from None
-    raise InputError(
-        f"{path}: has format {plain['format']}, newer than {FORMAT}. Upgrade levelgate."
-    )

@@ -1,21 +1,19 @@
 """Naming populations by their markers."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
 
+from levelgate.io.channels import Channel
+
 _MOST_MARKERS = 6
-_DYE = re.compile(
-    r"[-_ ](FITC|PE|ECD|PC\d|APC|PerCP|(BU?V|BB|AF|Ax)\d|Alexa|Pac|V\d{3}|Qdot|eF|Lin$|Log$).*",
-    re.I,
-)
 
 
 def short_label(label: str) -> str:
-    """`CD45` for `CD45-ECD` and for `154Sm_CD45`."""
-    return _DYE.sub("", re.sub(r"^\d{2,3}[A-Z][a-z]?_", "", label)) or label
+    """`CD45` for `CD45-ECD` and for `154Sm_CD45`, and `FSC-A` for `FSC-A_Duplicate`."""
+    channel = Channel(label)
+    return channel.stain or channel.short_name
 
 
 def population_names(

@@ -65,6 +65,8 @@ def describe(
     by_sample = index.merge(types[["population", "name"]], how="cross")
     by_sample["count"], by_sample["share"] = counts.ravel(), shares.ravel()
     by_sample["of_events"] = np.repeat(totals, len(present))
+    repeated = np.array([[store.notes[file]["repeated_events"]] for file in index.file])
+    by_sample["distinct_events"] = np.repeat(totals - repeated, len(present))
     by_sample["mostly_one_subject"] = np.tile(types.mostly_one_subject, len(samples))
     by_sample[columns] = medians.reshape(-1, len(columns))
     types[columns] = levels

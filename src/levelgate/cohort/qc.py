@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from levelgate.cohort.channel_table import transform_in_brief
 from levelgate.cohort.members import Member
 from levelgate.io.store import Notes
 from levelgate.outliers.grubbs import grubbs
 from levelgate.preprocess import summary
+from levelgate.preprocess.column_values import CONSTANT
 from levelgate.preprocess.recipe import Recipe
 
 _COUNTS = [
@@ -37,10 +39,7 @@ def qc_table(
         for file in member.files
     ]
     table, labels = pd.DataFrame(rows), recipe.labels
-    kinds = [
-        "already transformed" if channel.transformed else transform.kind
-        for channel, transform in zip(recipe.chosen, recipe.transforms, strict=False)
-    ]
+    kinds = [transform_in_brief(recipe, place) for place in range(recipe.n_chosen)]
     table["transform"] = ", ".join(f"{kind} ({kinds.count(kind)})" for kind in dict.fromkeys(kinds))
     quantiles = np.array([notes[file]["summary"] for file in table.file], float).swapaxes(0, 1)
     medians, used = quantiles[summary.MEDIAN], table.events_used.to_numpy()
@@ -52,8 +51,17 @@ def qc_table(
         "too few events for LOF's k: k = n - 1 was used": (used > 0) & (used <= (lof_k or 0)),
         "fewer events than events_per_sample": (used > 0)
         & (used < (recipe.settings.events_per_sample or 0)),
+        "an automatic gate found no region like the other samples'": np.array(
+            [notes[file]["region_not_found"] for file in table.file]
+        ),
+        "events are repeated, as if drawn with replacement": np.array(
+            [notes[file]["repeated_events"] > 0 for file in table.file]
+        ),
         "not compensated, unlike others of its tube": ~is_compensated & is_compensated.any(),
     }
+    for decision in recipe.decisions:
+        if decision.reason == CONSTANT:
+            flags[f"{decision.name} is {CONSTANT}: left out"] = used > 1
     for label, low, high in zip(
         labels, quantiles[summary.LOWEST].T, quantiles[summary.HIGHEST].T, strict=True
     ):

@@ -25,12 +25,26 @@ class CutTree:
     cut: np.ndarray
     child: np.ndarray
 
+    def __post_init__(self) -> None:
+        """The kernel does not check its indices, and a tree may have been read from a file."""
+        nodes, is_cut = np.arange(self.child.size), self.child != 0
+        if not (
+            self.axis.shape == self.cut.shape == self.child.shape == nodes.shape
+            and np.array_equal(np.sort(self.child[is_cut]), nodes[1::2])
+            and len(nodes) % 2
+            and (self.child > nodes)[is_cut].all()
+            and (self.axis[is_cut] >= 0).all()
+        ):
+            raise InputError("These arrays are no tree of cuts.")
+
     @property
     def n_cells(self) -> int:
         return (len(self.child) + 1) // 2
 
     def apply(self, X: np.ndarray) -> np.ndarray:
         """The cell of each row of a float matrix. Outer cells reach to infinity."""
+        if self.axis[self.child != 0].max(initial=0) >= X.shape[1]:
+            raise InputError(f"The tree cuts an axis beyond the {X.shape[1]} of these events.")
         cell = (np.cumsum(self.child == 0) - 1).astype(np.int32)
         return descend(X, self.axis, self.cut, self.child, cell)
 

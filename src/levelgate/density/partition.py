@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from levelgate.arrays import as_matrix
 from levelgate.density.growth import grow
+from levelgate.estimators import checked_events
 
 
 class AdaptivePartition(BaseEstimator):
@@ -44,7 +44,7 @@ class AdaptivePartition(BaseEstimator):
         self.min_gain = min_gain
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
-        grown = grow(X, **self.get_params())
+        grown = grow(checked_events(self, X, reset=True), **self.get_params())
         self.tree_ = grown.tree
         self.lower_, self.upper_, self.counts_ = grown.cells()
         self.n_features_in_ = self.lower_.shape[1]
@@ -53,4 +53,4 @@ class AdaptivePartition(BaseEstimator):
     def apply(self, X: ArrayLike) -> np.ndarray:
         """The cell of each event. An event outside the support gets the nearest cell."""
         check_is_fitted(self)
-        return self.tree_.apply(as_matrix(X, columns=self.n_features_in_))
+        return self.tree_.apply(checked_events(self, X, reset=False))

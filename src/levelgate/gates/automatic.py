@@ -103,8 +103,3 @@ def _steepest_ascent(density: np.ndarray, where: np.ndarray, steps: np.ndarray) 
     uphill = np.full(density.size, -1)
     uphill[where.ravel()] = np.where(moves, np.flatnonzero(where) + moves, -1)
     return uphill
-
-
-def picked_gate(X: np.ndarray, channels: Sequence[Channel], rule: str) -> Polygon | Voxels:
-    gates = AutomaticGates(X)
-    return gates.extent(gates.by_rule(rule, channels))

@@ -27,10 +27,3 @@ def boxes_for(X: np.ndarray, labels: np.ndarray, seed: int) -> dict[int, Shape]:
         int(label): Shape(boxes=boxes[winners == label])
         for label in np.unique(winners[winners >= 0])
     }
-
-
-def in_boxes(shape: Shape, X: np.ndarray) -> np.ndarray:
-    inside = np.zeros(len(X), bool)
-    for lower, upper in [] if shape.boxes is None else shape.boxes:
-        inside |= ((lower <= X) & (upper > X)).all(axis=1)
-    return inside

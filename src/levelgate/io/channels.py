@@ -1,4 +1,4 @@
-"""What a channel's name says about it, and finding a channel by what the user calls it."""
+"""What a file says about a channel, and finding a channel by what the user calls it."""
 
 import re
 from collections import Counter
@@ -6,30 +6,42 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from levelgate.errors import InputError, listing, suggestion
+from levelgate.io.markers import PULSE, element_of, marker_in, plain
 
-# What instruments append to a detector's name: the part of the pulse, and the amplifier.
-_WORD = r"area|height|width|peak|int|tof|[ah]?(?:lin|log)[ah]?"
-_MEASUREMENT = re.compile(rf"(?:[-_.][ahw])?(?:[-_. ](?:{_WORD}))*(?:[-_.][ahw])?$", re.I)
-_COMPENSATED = re.compile(r"^(?:fj)?comp[-_.]", re.I)
-_SCATTER = re.compile(r"(?:[vbr]?(?:fsc|ssc)|fs|ss|(?:forward|side).?scatter)(?![a-z])", re.I)
-_BOOKKEEPING = re.compile(
-    r"(?:computed.|acquisition.)?time(?:stamp|step|\d|[-_. ]?(?:[lm]sw|\(.*\)|s|sec))?"
-    r"|hdr-.*|unused\d*|unnamed: \d+|x|\.*\d|(?:pulse.?)?width|(?:cell|event).?length"
-    r"|(?:event|cell|row|file|sample|orig)?[-_. ]?(?:#|id|no\.?|num|number|count|index|names?)"
-    r"|events?|row|center|offset|residual|beaddist|sort.*|(?:label|cluster|population|gate)s?|",
+# FlowJo 10, FlowJo 9 (also as R spells its brackets), and Sony.
+_COMPENSATED = re.compile(
+    r"(?:fj)?comp[-_. ](.+)|<(.+)>|X\.(.+)\.|(.+?)[-_. ]\(?(?:compensated|comp|unmixed)\)?", re.I
+)
+_SCATTER = re.compile(
+    r"(?:\d{3}(?:nm)?[-_ ]?|[vbr]|violet.?|uv.?)?(?:[fsb]sc|[fs]als)(?![a-z])"
+    r"|(?:fs|ss|(?:forward|side|back).?scatter|light.?loss)(?![a-z])",
     re.I,
 )
-_METAL = re.compile(r"\(?[a-z]{1,2}\d{2,3}\)?d[id]$", re.I)
 _REPEAT = re.compile(r" \[\d+\]$")
+_COPY = re.compile(r"[-_. ]duplicate$", re.I)  # FlowJo's name for a parameter that it rescaled.
 
 
 @dataclass(frozen=True)
 class Channel:
     name: str
-    marker: str = ""
+    marker: str = ""  # $PnS, whatever it holds.
     top: float | None = None  # The detector's range on the linear scale, if the file gives one.
     ceiling: float | None = None  # An event at or above this is saturated.
-    transformed: bool = False  # Already on a display scale.
+    transformed: bool = False  # Known to be on a display scale, whatever the settings say.
+    kind: str = ""  # In the words of $PnTYPE, in lower case, if the file or instrument tells.
+    feature: str = ""  # $PnFEATURE, in lower case.
+    amplifier: str = ""  # "log" or "linear", if the file holds the instrument's own numbers.
+    shown_log: bool = False  # The acquisition software drew it on a log axis.
+    compensated: bool = False  # The keywords say so. The name may say so too.
+
+    @property
+    def base_name(self) -> str:
+        return base_name(self.name)
+
+    @property
+    def short_name(self) -> str:
+        """The name without what FlowJo or the amplifier adds to it."""
+        return re.sub(r"[-_ ](lin|log)$", "", _bare(self.name), flags=re.I)
 
     @property
     def detector(self) -> str:
@@ -43,26 +55,47 @@ class Channel:
         )
 
     @property
-    def is_scatter(self) -> bool:
-        return bool(_SCATTER.match(self.name))
+    def stain(self) -> str:
+        """The marker without dye or isotope, from $PnS or else from the name. Empty if none."""
+        if self.is_scatter:
+            return ""
+        described = self.marker.replace(f"({self.name})", "")
+        return marker_in(_bare(described)) or marker_in(_bare(self.name))
 
     @property
-    def is_linear_scatter(self) -> bool:
-        """Scatter, unless the instrument itself showed it on a log scale, as in `SS Log`."""
-        return self.is_scatter and "log" not in _suffix(self.name) + _suffix(self.marker)
+    def is_scatter(self) -> bool:
+        if "scatter" in self.kind or _SCATTER.match(self.base_name):
+            return True
+        return bool(_SCATTER.match(self.marker)) and not marker_in(_bare(self.name))
+
+    @property
+    def is_log_amplified(self) -> bool:
+        """By $PnE, or as in `SS Log`."""
+        return self.amplifier == "log" or "log" in _suffix(self.name) + _suffix(self.marker)
+
+    @property
+    def element(self) -> str:
+        return element_of(self.name) or element_of(self.marker)
 
     @property
     def is_metal(self) -> bool:
-        return bool(_METAL.search(self.name))
+        return self.kind == "mass" or bool(self.element)
 
     @property
     def is_compensated(self) -> bool:
-        return bool(_COMPENSATED.match(self.name))
+        if self.is_scatter:
+            return False
+        return self.compensated or "unmixed" in self.kind or self.base_name != self.name
+
+    @property
+    def has_pulse_suffix(self) -> bool:
+        """Whether the name ends as a detector's does: in `-A`, `-H` or `Log`, say."""
+        return bool(_suffix(self.name))
 
     @property
     def measurement(self) -> str:
-        """ "area", "height", "width", or "" when the name does not say."""
-        suffix = _suffix(self.name)
+        """ "area", "height", "width", or "" when the file does not say."""
+        suffix = _suffix(self.name) or self.feature
         patterns = {
             "width": r"\b(w|width|tof)\b",
             "height": r"\b(h|height|peak|h(lin|log)|(lin|log)h)\b",
@@ -71,14 +104,24 @@ class Channel:
         return next((kind for kind, words in patterns.items() if re.search(words, suffix)), "")
 
 
+def base_name(name: str) -> str:
+    """`FITC-A` for `Comp-FITC-A`, `<FITC-A>` and `FITC-A-Compensated`."""
+    found = _COMPENSATED.fullmatch(name)
+    return next(filter(None, found.groups())) if found else name
+
+
+def _bare(name: str) -> str:
+    return base_name(_COPY.sub("", _REPEAT.sub("", name)))
+
+
 def _suffix(name: str) -> str:
-    found = _MEASUREMENT.search(_REPEAT.sub("", name))
+    found = PULSE.search(_bare(name))
     return found[0].lower().replace("_", " ") if found else ""
 
 
 def detector_of(name: str) -> str:
     """`FL1` for `FL1-A`, `FL 1 Log` and `Comp-FL1-H`, in lower case. A repeat stays apart."""
-    return _MEASUREMENT.sub("", _COMPENSATED.sub("", name), count=1).replace(" ", "").casefold()
+    return PULSE.sub("", base_name(_COPY.sub("", name)), count=1).replace(" ", "").casefold()
 
 
 def with_unique_names(channels: Sequence[Channel]) -> list[Channel]:
@@ -90,51 +133,45 @@ def with_unique_names(channels: Sequence[Channel]) -> list[Channel]:
     ]
 
 
-def default_channels(channels: Sequence[Channel]) -> list[Channel]:
-    """One measurement for each detector, area first. Never time, width or an index."""
-    usable = [
-        channel
-        for channel in channels
-        if channel.measurement != "width"
-        and not _BOOKKEEPING.fullmatch(_REPEAT.sub("", channel.name))
-    ]
-    if metals := [channel for channel in usable if channel.is_metal]:
-        # A mass cytometer also records empty masses, whose marker is at most the isotope.
-        isotope = re.compile(r"(\d+[a-z]{1,2}|[a-z]{1,2}\d{2,3}d[id])?", re.I)
-        return [metal for metal in metals if not isotope.fullmatch(metal.marker)] or metals
-
-    def preference(channel: Channel) -> tuple[bool, int, bool]:
-        order = ["area", "", "height"].index(channel.measurement)
-        return not channel.is_compensated, order, "log" in _suffix(channel.name)
-
-    best: dict[str, Channel] = {}
-    for channel in sorted(usable, key=preference):
-        best.setdefault(channel.detector, channel)
-    return [channel for channel in usable if channel in best.values()]
+def preference(channel: Channel) -> tuple[bool, ...]:
+    """Orders the measurements of one detector, best first, so far as the header can tell."""
+    is_linear_10_bits = channel.amplifier == "linear" and (channel.top or 0) <= 1024
+    return (
+        channel.measurement == "width",
+        channel.is_scatter and channel.base_name != channel.name,
+        not channel.is_compensated,
+        not channel.stain,
+        is_linear_10_bits and not channel.is_scatter,  # Too coarse for a dye's range.
+        channel.measurement == "height",
+        channel.measurement != "area",
+        channel.is_log_amplified,
+    )
 
 
 def same_name(one: str, other: str) -> bool:
     """Equal but for letter case, and for the punctuation that R turns into dots."""
-    return _plain(one) == _plain(other)
+    return _dotted(one) == _dotted(other)
 
 
-def _plain(name: str) -> str:
+def _dotted(name: str) -> str:
     return re.sub(r"[-_./\s]+", ".", name.strip()).casefold()
 
 
 def matches(channels: Sequence[Channel], wanted: str) -> list[Channel]:
-    """The channels that fit best: by name, by marker, by the marker's first words, by detector."""
-    key = _plain(wanted)
+    """The channels that fit best: by name, by marker, by a word of the marker, by detector."""
+    key = _dotted(wanted)
     for fits in (
         lambda channel: channel.name == wanted,
-        lambda channel: key in (_plain(channel.name), _plain(_REPEAT.sub("", channel.name))),
-        lambda channel: _plain(channel.marker) == key,
-        lambda channel: f".{key}." in f".{_plain(channel.marker)}.",
-        lambda channel: _plain(channel.detector) == key,
+        lambda channel: key in (_dotted(channel.name), _dotted(_REPEAT.sub("", channel.name))),
+        lambda channel: _dotted(channel.marker) == key,
+        lambda channel: _dotted(_bare(channel.name)) == key,
+        lambda channel: channel.stain and plain(channel.stain) == plain(wanted),
+        lambda channel: f".{key}." in f".{_dotted(channel.marker)}.",
+        lambda channel: _dotted(channel.detector) == key,
     ):
         if found := [channel for channel in channels if fits(channel)]:
-            one_detector = len(found) > 1 and len({channel.detector for channel in found}) == 1
-            return (default_channels(found) or found) if one_detector else found
+            one_detector = len({channel.detector for channel in found}) == 1
+            return [min(found, key=preference)] if one_detector else found
     return []
 
 

@@ -18,6 +18,7 @@ from levelgate.io.text import TextTable, read_text_table
 
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,\s'’]*|[.,]\d+)(e[-+]?\d+)?|[-+]?inf|nan?", re.I)
 _GROUPED = r"[-+−]?[1-9]\d{{0,2}}(?:[{marks}]\d{{3}})+"  # Thousands, between these marks.
+_PERCENT = re.compile(r"(\d)\s?%")
 _HEAD_BYTES, _HEAD_ROWS = 1 << 17, 400
 _AML_CSV = ["FS Lin", "SS Log", *(f"FL{n} Log" for n in range(1, 6))]
 
@@ -35,40 +36,51 @@ def table_header(source: Source) -> Header:
     # FlowJo heads a column "channel :: marker".
     headings = (layout.names[at].partition("::") for at in layout.numeric)
     channels = [Channel(name.strip(), marker.strip()) for name, _, marker in headings]
-    compensated = any(channel.is_compensated for channel in channels)
     if [channel.name for channel in channels] == _AML_CSV and _is_display_scale(layout):
         # The AML release's CSV form is compensated, and transformed but for forward scatter.
-        compensated = True
-        channels[1:] = [replace(channel, transformed=True) for channel in channels[1:]]
+        channels[1:] = [replace(one, transformed=True, compensated=True) for one in channels[1:]]
     return Header(
         source,
         with_unique_names(channels),
         is_empty=not layout.rows,
         read_values=partial(_values, source, layout),
-        compensated=compensated,
     )
 
 
 def read_matrix(source: Source) -> pd.DataFrame:
     """A spillover matrix with channel names above, and perhaps beside it, as FlowJo saves one."""
-    layout = _layout(source, read_text_table(source))
+    table = read_text_table(source)
+    has_percent_signs = bool(_PERCENT.search(table.text))
+    table = replace(table, text=_PERCENT.sub(r"\1", table.text))
+    layout = _layout(source, table)
     columns = [at for at in layout.numeric if layout.names[at]]
-    names = [layout.names[at].split("::")[0].strip("# ") for at in columns]
-    values = _values(source, replace(layout, numeric=columns))
-    if values.shape != (len(names), len(names)):
+    names = [_matrix_name(layout.names[at]) for at in columns]
+    values = _parsed(source, table, replace(layout, numeric=columns))
+    if not names or values.shape != (len(names), len(names)):
         raise InputError(
             f"{source}: has {len(values)} rows for {len(names)} channels. A spillover matrix is "
             "square, with the channels' names in its header."
         )
-    beside = [row[0].split("::")[0].strip() for row in layout.rows]
-    matrix = pd.DataFrame(values, beside if sorted(beside) == sorted(names) else names, names)
+    if not np.isfinite(values).all():
+        row, column = np.argwhere(~np.isfinite(values))[0]
+        raise InputError(
+            f"{source}: row {row + 1} has no number under '{names[column]}'. "
+            "Fill it in, with 0 if nothing spills there."
+        )
+    sides = ([_matrix_name(cell) for cell in side] for side in zip(*layout.rows, strict=False))
+    beside = next((side for side in sides if sorted(side) == sorted(names)), names)
+    matrix = pd.DataFrame(values, beside if len(beside) == len(values) else names, names)
     matrix = matrix if matrix.index.has_duplicates else matrix.loc[names]
-    matrix = matrix / 100 if np.allclose(np.diag(matrix), 100) else matrix
+    matrix = matrix / 100 if has_percent_signs or np.allclose(np.diag(matrix), 100) else matrix
     if not np.allclose(np.diag(matrix), 1, atol=0.5):
         raise InputError(
             f"{source}: its diagonal is not 1 (or 100). Put the rows in the order of the columns."
         )
     return matrix
+
+
+def _matrix_name(cell: str) -> str:
+    return cell.split("::")[0].strip("# ")
 
 
 def _is_display_scale(layout: _Layout) -> bool:
@@ -137,10 +149,19 @@ def _numbers(text: pd.Series, decimal: str) -> pd.Series:
     return pd.to_numeric(plain, errors="coerce")
 
 
-def _values(source: Source, layout: _Layout) -> np.ndarray:
+def _values(source: Source, layout: _Layout, most: int | None = None) -> np.ndarray:
+    if most is None:
+        return _parsed(source, read_text_table(source), layout)
+    # No cell takes 80 bytes, so these hold at least `most` rows.
+    table = read_text_table(source, _HEAD_BYTES + 80 * most * len(layout.names))
+    lines = table.text.split("\n", layout.first_line + most)[: layout.first_line + most]
+    return _parsed(source, replace(table, text="\n".join(lines)), layout)[:most]
+
+
+def _parsed(source: Source, table: TextTable, layout: _Layout) -> np.ndarray:
     if not layout.rows:
         return np.empty((0, len(layout.numeric)))
-    table, decimal = read_text_table(source), _decimal_mark(source, layout)
+    decimal = _decimal_mark(source, layout)
     body = table.text.split("\n", layout.first_line - 1)[-1].replace("−", "-")
     try:
         frame = pd.read_csv(

@@ -8,14 +8,20 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from levelgate.arrays import MAX_EVENTS
 from levelgate.errors import InputError, listing
-from levelgate.io.channels import Channel, with_unique_names
+from levelgate.io.channels import Channel, detector_of, with_unique_names
 from levelgate.io.fcs_segments import DataSet, data_sets
-from levelgate.io.sample import Header
+from levelgate.io.sample import Acquisition, Header
 from levelgate.io.source import Source
 
 SATURATED = 1023 / 1024  # Of the range. Real ceilings lie a little below $PnR.
 _SPILLOVER_KEYS = ("$SPILLOVER", "SPILLOVER", "$SPILL", "SPILL")
+_MASS_CYTOMETER = re.compile(r"cytof|helios|dvssciences|hyperion", re.I)
+_PARAMETER_TYPES = re.compile(  # Of FCS 3.2. Older files have $PnTYPE with other meanings.
+    r"(forward|side) scatter|(raw|unmixed) fluorescence|mass|time|index|classification"
+    r"|electronic volume"
+)
 _DFC = re.compile(r"\$DFC(\d+)TO(\d+)")
 
 
@@ -33,8 +39,14 @@ class _Amplifier:
         return stored * self.factor
 
 
-def fcs_header(source: Source, dataset: int | None = None) -> Header:
+def separate_data_sets(source: Source) -> list[int]:
+    """The numbers of a file's data sets, if they are separate samples, as a plate's wells are."""
     sets = data_sets(source)
+    return [] if len(sets) == 1 or _is_beckman_pair(sets) else list(range(1, len(sets) + 1))
+
+
+def fcs_header(source: Source, dataset: int | None = None) -> Header:
+    sets = data_sets(source, dataset)
     paired = _is_beckman_pair(sets)
     if dataset is None and len(sets) == 1 + paired:
         dataset = len(sets)
@@ -43,22 +55,51 @@ def fcs_header(source: Source, dataset: int | None = None) -> Header:
             f"{number} ({one.text('$TOT')} events, {one.text('$PAR')} channels)"
             for number, one in enumerate(sets, 1)
         ]
-        raise InputError(f"{source}: holds the data sets {listing(each)}. Choose one: `dataset`.")
+        raise InputError(
+            f"{source}: holds the data sets {listing(each)}. Choose one by `dataset`, which is "
+            "both a setting and a column of the sheet."
+        )
     chosen = sets[dataset - 1]
     channels, amplifiers = _channels(chosen)
     display = sets[0] if paired and dataset == 2 else None
     if display:
-        named = [one for one in _channels(display)[0] if one.marker]
+        named = [one for one in _named_channels(display) if one.marker]
         markers = {one.detector: one.marker for one in sorted(named, key=_has_own_marker)}
         channels = [replace(c, marker=c.marker or markers.get(c.detector, "")) for c in channels]
+    dfc = [key for key in chosen.keywords if _DFC.fullmatch(key)]
+    has_lone_dfc = bool(dfc) and not display and not _own_matrix(chosen)
+    if has_lone_dfc and any(chosen.optional_number(key) for key in dfc):
+        channels = [replace(channel, compensated=True) for channel in channels]
     return Header(
         source,
         channels,
         is_empty=chosen.extent[1] == 0,
         read_values=partial(_linear_values, chosen, amplifiers),
         read_spillover=partial(_spillover, chosen, channels, display),
-        compensated=any(channel.is_compensated for channel in channels)
-        or (any(map(_DFC.fullmatch, chosen.keywords)) and not display and not _own_matrix(chosen)),
+        acquisition=_acquisition(chosen, display or chosen),
+        declares_transform=chosen.text("TRANSFORMATION").lower() == "custom",  # As flowCore does.
+        has_lone_dfc=has_lone_dfc,
+        time_in_seconds=bool(_time_step(chosen)),
+    )
+
+
+def _acquisition(data: DataSet, described: DataSet) -> Acquisition:
+    """A Beckman Coulter pair states its instrument and voltages in the first data set."""
+
+    def by_detector(data_set: DataSet, letter: str) -> dict[str, tuple[str, float]]:
+        keywords = {
+            channel.detector: f"$P{n}{letter}"
+            for n, channel in enumerate(_named_channels(data_set), 1)
+        }
+        values = {name: (key, data_set.optional_number(key)) for name, key in keywords.items()}
+        return {name: (key, value) for name, (key, value) in values.items() if value}
+
+    instrument = " ".join(described.text(key) for key in ("$CYT", "$CYTSN", "CYTNUM"))
+    return Acquisition(
+        described.text("$DATE") or described.text("$BEGINDATETIME")[:10],
+        instrument.strip(),
+        by_detector(described, "V"),
+        by_detector(data, "R"),
     )
 
 
@@ -70,19 +111,45 @@ def _is_beckman_pair(sets: list[DataSet]) -> bool:
     """The same events twice: as displayed (10 bits), then as digitised (linear, more bits)."""
     if len(sets) != 2 or sets[0].text("$TOT") != sets[1].text("$TOT"):
         return False
-    (shown, _), (raw, amplifiers) = _channels(sets[0]), _channels(sets[1])
+    try:
+        shown, (raw, amplifiers) = _named_channels(sets[0]), _channels(sets[1])
+    except InputError:  # The other data set may still be readable by itself.
+        return False
     return (
         not any(amplifier.decades for amplifier in amplifiers)
-        and sets[0].number("$P1R", 0) <= 1024 < max(one.stored_range for one in amplifiers)
+        and (sets[0].optional_number("$P1R") or 0) <= 1024
+        and max(amplifier.stored_range for amplifier in amplifiers) > 1024
         and bool({channel.detector for channel in shown} & {channel.detector for channel in raw})
     )
 
 
+def _named_channels(data: DataSet) -> list[Channel]:
+    return [
+        Channel(data.text(f"$P{n}N") or f"P{n}", data.text(f"$P{n}S"))
+        for n in range(1, data.n_channels + 1)
+    ]
+
+
 def _channels(data: DataSet) -> tuple[list[Channel], list[_Amplifier]]:
+    named = _named_channels(data)
+    # A program may have renamed a mass cytometer's channels after their markers.
+    are_masses = _MASS_CYTOMETER.search(data.text("$CYT")) and not any(c.element for c in named)
     channels, amplifiers = [], []
-    for n, (kind, _) in enumerate(data.formats, 1):
-        channel = Channel(data.text(f"$P{n}N") or f"P{n}", data.text(f"$P{n}S"))
-        amplifier = _amplifier(data, n, is_float=kind == "f", is_time=channel.detector == "time")
+    for n, (channel, (number_type, _)) in enumerate(zip(named, data.formats, strict=True), 1):
+        is_float = number_type == "f"
+        amplifier = _amplifier(data, n, is_float=is_float)
+        stated_type = data.text(f"$P{n}TYPE").lower().replace("_", " ")
+        display = data.text(f"$P{n}D") or data.text(f"P{n}DISPLAY")
+        channel = replace(
+            channel,
+            kind=stated_type if _PARAMETER_TYPES.fullmatch(stated_type) else "",
+            feature=data.text(f"$P{n}FEATURE").lower(),
+            shown_log=display.lower().startswith("log") or _has_log_scale(data, n),
+        )
+        if are_masses and not channel.kind:
+            channel = replace(channel, kind="mass")
+        if not is_float:
+            channel = replace(channel, amplifier="log" if amplifier.decades else "linear")
         # A mass cytometer counts ions; its $PnR is no limit.
         if amplifier.stored_range and not channel.is_metal:
             top, ceiling = amplifier.linear(amplifier.stored_range * np.array([1, SATURATED]))
@@ -92,11 +159,23 @@ def _channels(data: DataSet) -> tuple[list[Channel], list[_Amplifier]]:
     return with_unique_names(channels), amplifiers
 
 
-def _amplifier(data: DataSet, n: int, *, is_float: bool, is_time: bool) -> _Amplifier:
-    stored_range = data.number(f"$P{n}R", 0)
-    if is_time:
-        is_number = re.fullmatch(r"\d*\.?\d+(e-?\d{1,2})?", data.text("$TIMESTEP"), re.I)
-        return _Amplifier(stored_range, 0, (is_number and data.number("$TIMESTEP")) or 1)
+def _has_log_scale(data: DataSet, n: int) -> bool:
+    return bool(re.match(r"0*[1-9]", data.text(f"$P{n}E")))
+
+
+def _time_step(data: DataSet) -> float:
+    step = data.optional_number("$TIMESTEP") or 0
+    return step if step > 1e-30 else 0
+
+
+def _amplifier(data: DataSet, n: int, *, is_float: bool) -> _Amplifier:
+    # R writes NA or Inf as the range of floats, which need none to be read.
+    key = f"$P{n}R"
+    stored_range = (data.optional_number(key) or 0) if is_float else data.number(key, 0)
+    if detector_of(data.text(f"$P{n}N")) == "time":
+        return _Amplifier(stored_range, 0, _time_step(data) or 1)
+    if is_float and _has_log_scale(data, n):  # Floats are linear whatever $PnE says.
+        return _Amplifier(stored_range, 0, 1)
     given = data.text(f"$P{n}E") or "0,0"
     try:
         decades, offset = map(float, given.split(","))
@@ -106,12 +185,14 @@ def _amplifier(data: DataSet, n: int, *, is_float: bool, is_time: bool) -> _Ampl
         data.refuse(f"channel {n} has $P{n}E '{given[:40]}' and range {stored_range:g}: no scale")
     if not decades:
         return _Amplifier(stored_range, 0, 1 / max(data.number(f"$P{n}G", 1) or 1, 1e-30))
-    # Floats are linear whatever $PnE says, and a log channel has no gain.
+    # A log channel has no gain.
     return _Amplifier(stored_range, *((0, 1) if is_float else (decades, offset or 1)))
 
 
-def _linear_values(data: DataSet, amplifiers: list[_Amplifier]) -> np.ndarray:
-    values = data.stored_values()
+def _linear_values(
+    data: DataSet, amplifiers: list[_Amplifier], most: int = MAX_EVENTS
+) -> np.ndarray:
+    values = data.stored_values(most)
     with np.errstate(over="ignore"):
         for column, amplifier in zip(values.T, amplifiers, strict=True):
             if amplifier.decades or amplifier.factor != 1:

@@ -50,13 +50,17 @@ class DataSet:
     def number(self, key: str, default: float | None = None) -> float:
         if not self.text(key) and default is not None:
             return default
+        if (value := self.optional_number(key)) is None:
+            self.refuse(f"its keyword {key} is '{self.text(key)[:40]}', where a number belongs")
+        return value
+
+    def optional_number(self, key: str) -> float | None:
+        """None for a keyword that is absent, or holds something like NA or Inf."""
         try:
             value = float(self.text(key))
         except ValueError:
-            value = math.nan
-        if not 0 <= value < 1e30:
-            self.refuse(f"its keyword {key} is '{self.text(key)[:40]}', where a number belongs")
-        return value
+            return None
+        return value if 0 <= value < 1e30 else None
 
     def whole(self, key: str, default: int | None = None) -> int:
         if not (value := float(self.number(key, default))).is_integer():
@@ -80,17 +84,19 @@ class DataSet:
             if kind not in ("I", "F", "D"):
                 self.refuse(f"its $DATATYPE is '{kind}'", "Export it with integers or floats.")
             bits = self.whole(f"$P{n}B")
-            if bits not in {"I": range(8, 65, 8), "F": [32], "D": [64]}[kind]:
+            if bits not in {"I": range(1, 65), "F": [32], "D": [64]}[kind]:
                 self.refuse(f"channel {n} has {bits} bits of type {kind}, which cannot be read")
-            formats.append(("u" if kind == "I" else "f", bits // 8))
+            # Beckman Coulter's CXP states 10 bits, and stores them in 16.
+            formats.append(("u" if kind == "I" else "f", math.ceil(bits / 8)))
         return formats
 
     @cached_property
-    def byte_order(self) -> str:
+    def byte_order(self) -> list[int]:
+        """The significance of each byte of a value, in the order in which they are stored."""
         places = self.text("$BYTEORD").replace(" ", "")
-        if not places or places not in ("1,2,3,4,5,6,7,8"[: len(places)], _DOWN[-len(places) :]):
-            self.refuse(f"its $BYTEORD is '{places[:40]}', neither 1,2,3,4 nor 4,3,2,1")
-        return "<" if places[0] == "1" else ">"
+        if sorted(places.split(",")) != list("12345678"[: places.count(",") + 1]):
+            self.refuse(f"its $BYTEORD is '{places[:40]}', where one such as 1,2,3,4 belongs")
+        return [int(place) for place in places.split(",")]
 
     @property
     def row_width(self) -> int:
@@ -144,27 +150,34 @@ class DataSet:
             raw = _read(file, self.base + first, last - first + 1, self.size)
         return len(raw) <= least or not raw.strip(b"\0 ")
 
-    def _columns(self) -> list[np.ndarray]:
-        start, count = self.extent
+    def _columns(self, count: int) -> list[np.ndarray]:
         with self.source.open() as file:
-            raw = _read(file, start, count * self.row_width, self.size)
+            raw = _read(file, self.extent[0], count * self.row_width, self.size)
         if len(raw) < count * self.row_width:
             self._refuse_size(count, len(raw))
         rows = np.frombuffer(raw, np.uint8).reshape(count, self.row_width)
+        order = self.byte_order
+        is_mixed = order not in (sorted(order), sorted(order, reverse=True))
         columns, at = [], 0
         for kind, width in self.formats:
             stored = rows[:, at : at + width]
+            is_little = order[:2] == sorted(order[:2])
+            if is_mixed and width > 2:
+                if width != len(order):
+                    self.refuse(f"its $BYTEORD does not say how values of {width} bytes are stored")
+                stored, is_little = np.ascontiguousarray(stored[:, np.argsort(order)]), True
             if width not in (1, 2, 4, 8):
-                filling = (0, 8 - width) if self.byte_order == "<" else (8 - width, 0)
+                filling = (0, 8 - width) if is_little else (8 - width, 0)
                 stored = np.pad(stored, ((0, 0), filling))
-            columns.append(stored.view(f"{self.byte_order}{kind}{stored.shape[1]}")[:, 0])
+            columns.append(stored.view(f"{'<' if is_little else '>'}{kind}{stored.shape[1]}")[:, 0])
             at += width
         return columns
 
-    def stored_values(self) -> np.ndarray:
+    def stored_values(self, most: int = MAX_EVENTS) -> np.ndarray:
         """(events, channels) as stored. An integer's bits above its range are flags: dropped."""
-        columns = self._columns()
-        values = np.empty((self.extent[1], len(columns)), order="F")
+        count = min(self.extent[1], most)
+        columns = self._columns(count)
+        values = np.empty((count, len(columns)), order="F")
         for n, column in enumerate(columns, 1):
             if column.dtype.kind == "u" and (top := math.ceil(self.number(f"$P{n}R", 0))) > 1:
                 column = column & ((1 << min((top - 1).bit_length(), 8 * column.itemsize)) - 1)
@@ -173,22 +186,28 @@ class DataSet:
         return values
 
 
-_DOWN = "8,7,6,5,4,3,2,1"
-
-
 def _read(file: IO[bytes], start: int, length: int, size: int) -> bytes:
     file.seek(min(start, size))
     return file.read(max(min(length, size - start), 0))
 
 
-def data_sets(source: Source) -> list[DataSet]:
-    """Every data set of a file, with its keywords but not yet its events."""
+def data_sets(source: Source, wanted: int | None = None) -> list[DataSet]:
+    """Every data set of a file, with its keywords but not yet its events.
+
+    If the number of one is given, damage after it only ends the list.
+    """
     found: list[DataSet] = []
     size, base = source.stamp()[0], 0
     with source.open() as file:
         while len(found) < MAX_DATA_SETS:
-            found.append(_data_set(source, file, base, size))
-            if not (step := found[-1].whole("$NEXTDATA", 0)):
+            try:
+                found.append(_data_set(source, file, base, size))
+                step = found[-1].whole("$NEXTDATA", 0)
+            except InputError:
+                if wanted and len(found) >= wanted:
+                    return found
+                raise
+            if not step or len(found) > (wanted or MAX_DATA_SETS) + 1:
                 return found
             # The standard counts from this data set; some writers count from the file's start.
             is_relative = _read(file, base + step, 3, size) == b"FCS" or step <= base

@@ -16,8 +16,16 @@ def spillover_keyword(matrix: pd.DataFrame) -> str:
     return ",".join(map(str, [len(matrix), *matrix.columns, *matrix.to_numpy().ravel().tolist()]))
 
 
+def _without_commas(name: str) -> str:
+    return name.replace(",", " ").strip()
+
+
 def write_fcs(
-    path: Path, values: np.ndarray, channels: Sequence[Channel], spillover: pd.DataFrame | None
+    path: Path,
+    values: np.ndarray,
+    channels: Sequence[Channel],
+    spillover: pd.DataFrame | None,
+    time_in_seconds: bool = False,
 ) -> None:
     """Store linear values in their own type: uint32, float32 or float64."""
     keywords = {
@@ -33,16 +41,24 @@ def write_fcs(
         "$TOT": str(len(values)),
     }
     for n, (channel, column) in enumerate(zip(channels, values.T, strict=True), 1):
-        top = channel.top or np.max(column, where=np.isfinite(column), initial=0) + 1
+        # Some readers, flowCore among them, cut off any value above the range.
+        largest = float(np.max(column, where=np.isfinite(column), initial=0))
+        top = channel.top if channel.top and channel.top >= largest else largest + 1
         keywords |= {
-            f"$P{n}N": channel.name.replace(",", " ").strip() or f"P{n}",
+            f"$P{n}N": _without_commas(channel.name) or f"P{n}",
             f"$P{n}S": channel.marker,
             f"$P{n}B": str(8 * values.itemsize),
             f"$P{n}E": "0,0",
             f"$P{n}R": str(int(np.ceil(top))),
         }
+        if channel.kind and channel.kind != "mass":
+            keywords[f"$P{n}TYPE"] = channel.kind.title()
+        if channel.feature:
+            keywords[f"$P{n}FEATURE"] = channel.feature.capitalize()
     if spillover is not None:
-        keywords["$SPILLOVER"] = spillover_keyword(spillover)
+        keywords["$SPILLOVER"] = spillover_keyword(spillover.rename(columns=_without_commas))
+    if time_in_seconds:
+        keywords["$TIMESTEP"] = "1"
 
     def text(begin: int, end: int) -> bytes:
         pairs = keywords | {"$BEGINDATA": f"{begin:012}", "$ENDDATA": f"{end:012}"}
@@ -69,4 +85,4 @@ def write_labelled(
     kept = [at for at, name in enumerate(sample.header.names) if name not in labels]
     values = np.column_stack([sample.values[:, kept], *labels.values()]).astype(np.float32)
     channels = [sample.header.channels[at] for at in kept] + added
-    write_fcs(path, values, channels, spillover)
+    write_fcs(path, values, channels, spillover, sample.header.time_in_seconds)

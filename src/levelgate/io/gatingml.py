@@ -23,6 +23,11 @@ class Shape:
 
     polygon: np.ndarray | None = None
     boxes: np.ndarray | None = None
+    channels: Sequence[str] = ()
+    transforms: Sequence[Transform] = ()  # Without them the axes are linear.
+    parent: str = ""
+    is_ratio: bool = False  # Its one axis is the first channel over the second.
+    is_raw: bool = False  # It applies before compensation.
 
 
 def _add(parent: xml.Element, tag: str, **attributes: object) -> xml.Element:
@@ -34,57 +39,77 @@ def _add(parent: xml.Element, tag: str, **attributes: object) -> xml.Element:
     )
 
 
-def write_gatingml(
-    path: Path,
-    gates: Mapping[str, Shape],
-    channels: Sequence[str],
-    transforms: Sequence[Transform],
-    spillover: pd.DataFrame | None,
-) -> None:
+def write_gatingml(path: Path, gates: Mapping[str, Shape], spillover: pd.DataFrame | None) -> None:
     """Write gates, named by plain words, on compensated and then transformed channels."""
     root = xml.Element(
         "gating:Gating-ML", {f"xmlns:{k}": f"{_STANDARD}/{v}" for k, v in _NAMESPACES.items()}
     )
+    unmixed = [] if spillover is None else list(spillover.columns)
     if spillover is not None:
         _add_matrix(root, spillover)
-    dimensions = []
-    for number, (name, transform) in enumerate(zip(channels, transforms, strict=True), 1):
-        is_unmixed = spillover is not None and name in spillover.columns
-        references = {"compensation_ref": "spillover" if is_unmixed else "uncompensated"}
-        if transform.kind != "none":
-            references["transformation_ref"] = f"scale{number}"
-            _add_transform(_add(root, "transforms:transformation", id=f"scale{number}"), transform)
-        dimensions.append((f"Comp-{name}" if is_unmixed else name, references))
+    scales = {str(scale): scale for shape in gates.values() for scale in shape.transforms}
+    scales.pop("none", None)
+    scale_ids = {text: f"scale{number}" for number, text in enumerate(scales, 1)}
+    for text, scale in scales.items():
+        _add_transform(_add(root, "transforms:transformation", id=scale_ids[text]), scale)
 
-    def add_dimensions(gate: xml.Element, box: np.ndarray | None = None) -> None:
-        for axis, (name, references) in enumerate(dimensions):
+    def add_gate(tag: str, name: str, parent: str) -> xml.Element:
+        gate = _add(root, f"gating:{tag}", id=name)
+        if parent:
+            gate.set("gating:parent_id", parent)
+        return gate
+
+    def add_dimensions(gate: xml.Element, shape: Shape, box: np.ndarray | None = None) -> None:
+        for axis, name in enumerate(shape.channels[:1] if shape.is_ratio else shape.channels):
             ends = [] if box is None else zip(["min", "max"], box[:, axis].tolist(), strict=True)
-            bounds = {end: value for end, value in ends if math.isfinite(value)}
-            if box is None or bounds:
+            attributes: dict[str, object] = {end: at for end, at in ends if math.isfinite(at)}
+            if box is not None and not attributes:
+                continue
+            is_unmixed = name in unmixed and not (shape.is_raw or shape.is_ratio)
+            attributes["compensation_ref"] = "spillover" if is_unmixed else "uncompensated"
+            if shape.transforms and (scale := scale_ids.get(str(shape.transforms[axis]))):
+                attributes["transformation_ref"] = scale
+            dimension = _add(gate, "gating:dimension", **attributes)
+            if shape.is_ratio:
                 _add(
-                    _add(gate, "gating:dimension", **references, **bounds),
+                    dimension, "data-type:new-dimension", transformation_ref=_add_ratio(root, shape)
+                )
+            else:
+                _add(
+                    dimension,
                     "data-type:fcs-dimension",
-                    name=name,
+                    name=f"Comp-{name}" if is_unmixed else name,
                 )
 
     for name, shape in gates.items():
         if shape.polygon is not None:
-            add_dimensions(gate := _add(root, "gating:PolygonGate", id=name))
+            add_dimensions(gate := add_gate("PolygonGate", name, shape.parent), shape)
             for point in shape.polygon.tolist():
                 vertex = _add(gate, "gating:vertex")
                 for value in point:
                     _add(vertex, "gating:coordinate").set("data-type:value", repr(value))
         elif shape.boxes is not None and len(shape.boxes) == 1:
-            add_dimensions(_add(root, "gating:RectangleGate", id=name), shape.boxes[0])
+            add_dimensions(add_gate("RectangleGate", name, shape.parent), shape, shape.boxes[0])
         elif shape.boxes is not None:
             parts = [f"{name}_box{number + 1}" for number in range(len(shape.boxes))]
             for part, box in zip(parts, shape.boxes, strict=True):
-                add_dimensions(_add(root, "gating:RectangleGate", id=part), box)
-            union = _add(_add(root, "gating:BooleanGate", id=name), "gating:or")
+                add_dimensions(add_gate("RectangleGate", part, shape.parent), shape, box)
+            union = _add(add_gate("BooleanGate", name, shape.parent), "gating:or")
             for part in parts:
                 _add(union, "gating:gateReference", ref=part)
     xml.indent(root)
     xml.ElementTree(root).write(path, "UTF-8", xml_declaration=True)
+
+
+def _add_ratio(root: xml.Element, shape: Shape) -> str:
+    """Returns the id of a new transformation: the first channel over the second."""
+    name = f"ratio{len(root)}"
+    ratio = _add(
+        _add(root, "transforms:transformation", id=name), "transforms:fratio", A=1, B=0, C=0
+    )
+    for channel in shape.channels:
+        _add(ratio, "data-type:fcs-dimension", name=channel)
+    return name
 
 
 def _add_matrix(root: xml.Element, spillover: pd.DataFrame) -> None:

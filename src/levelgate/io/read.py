@@ -10,6 +10,7 @@ from levelgate.io.source import EXCEL_SUFFIXES, TEXT_SUFFIXES, Source
 
 
 def read_header(source: Source, dataset: int | None = None) -> Header:
+    dataset = source.dataset or dataset
     if source.suffix not in TEXT_SUFFIXES + EXCEL_SUFFIXES:
         return fcs_header(source, dataset)
     if dataset not in (None, 1):
@@ -23,5 +24,5 @@ def read_sample(path: str | Path | Source, dataset: int | None = None) -> Sample
     `dataset` counts from 1. Without it, a Beckman Coulter pair gives its linear data set, and any
     other file with several data sets is refused.
     """
-    header = read_header(path if isinstance(path, Source) else Source(str(path)), dataset)
-    return Sample(header, header.read_values())
+    source = path if isinstance(path, Source) else Source(str(path))
+    return Sample.read(read_header(source, dataset))

@@ -9,30 +9,56 @@ import pandas as pd
 
 from levelgate.io.channels import Channel
 from levelgate.io.source import Source
+from levelgate.io.value_scale import LINEAR, value_scales
+
+FIRST_EVENTS = 5_000  # Enough to tell what a column is, and quick to read from every file.
+
+
+@dataclass(frozen=True)
+class Acquisition:
+    """When and how a file was measured. These values never reach an output."""
+
+    date: str = ""
+    instrument: str = ""
+    voltages: dict[str, tuple[str, float]] = field(default_factory=dict)  # Name: keyword, value.
+    ranges: dict[str, tuple[str, float]] = field(default_factory=dict)
 
 
 @dataclass
 class Header:
-    """What is known of a sample before its events are read."""
+    """What is known of a sample before all of its events are read."""
 
     source: Source
     channels: list[Channel]
     is_empty: bool
-    # (events, channels) on the linear scale. The other callable is lazy so that a damaged matrix
-    # stops only those who need it.
-    read_values: Callable[[], np.ndarray] = field(repr=False)
+    # (events, channels) on the linear scale: all events, or at most so many of the first.
+    read_values: Callable[..., np.ndarray] = field(repr=False)
+    # Lazy, so that a damaged matrix stops only those who need it.
     read_spillover: Callable[[], pd.DataFrame | None] = field(default=lambda: None, repr=False)
-    compensated: bool = False  # By the instrument or by the program that exported the file.
+    acquisition: Acquisition = field(default=Acquisition(), repr=False)
+    declares_transform: bool = False
+    has_lone_dfc: bool = False  # Beckman Coulter's keywords of compensation, with no raw data set.
+    time_in_seconds: bool = False
 
     @property
     def names(self) -> list[str]:
         return [channel.name for channel in self.channels]
+
+    @cached_property
+    def first_events(self) -> np.ndarray:
+        return self.read_values(FIRST_EVENTS)
 
 
 @dataclass
 class Sample:
     header: Header
     values: np.ndarray = field(repr=False)
+
+    @classmethod
+    def read(cls, header: Header) -> "Sample":
+        values = header.read_values()
+        header.first_events = values[:FIRST_EVENTS]
+        return cls(header, values)
 
     @cached_property
     def events(self) -> pd.DataFrame:
@@ -42,7 +68,17 @@ class Sample:
     @property
     def spillover(self) -> pd.DataFrame | None:
         """Row i holds the share of dye i seen in each detector. None if nothing is to be done."""
-        return None if self.header.compensated else self.header.read_spillover()
+        header = self.header
+        dyes = [one for one in header.channels if not one.is_scatter]
+        raw = {one.name: one for one in dyes if not one.is_compensated}
+        only_compensated = {one.base_name for one in dyes} - set(raw)
+        matrix = header.read_spillover()
+        if matrix is None or only_compensated & {*matrix.columns}:
+            return None
+        names = [name for name in matrix.columns if name in raw]
+        first = header.first_events[:, [header.names.index(name) for name in names]]
+        scales = value_scales([raw[name] for name in names], first, header.declares_transform)
+        return matrix if names and set(scales) == {LINEAR} else None
 
     @property
     def markers(self) -> dict[str, str]:

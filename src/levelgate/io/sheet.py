@@ -2,25 +2,31 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from unicodedata import normalize
 
 from levelgate.errors import InputError, Problems, listing
+from levelgate.io.conditions import Records, refuse_typos, unify_conditions
 from levelgate.io.source import Folder, Source
 from levelgate.io.text import read_text_table
 
 # Each column's accepted headers, ours first. The others include both spellings of the AML sheet.
 _HEADERS = {
-    "file": ["file", "filename", "fcsfile", "fcsfilename", "path"],
-    "subject": ["subject", "subjectid", "individual", "patient", "patientid", "samplenumber"],
+    "file": ["file", "fcsfile", "fcs", "path", "filepath"],
+    "subject": [
+        *["subject", "individual", "patient", "participant", "donor", "animal", "mouse"],
+        "sample",
+    ],
     "condition": ["condition", "diagnosis", "label", "group"],
-    "tube": ["tube", "tubenumber", "panel"],
+    "tube": ["tube", "panel"],
     "batch": ["batch"],
     "visit": ["visit", "timepoint"],
+    "dataset": ["dataset"],
 }
+_ENDINGS = ["", "id", "name", "number", "no", "num", "nr", "code"]  # As in "Batch ID".
+_DATASET = re.compile(r"0*[1-9][0-9]{0,5}")
 _REQUIRED = ("file", "subject", "condition")
-_UNLABELLED = {"", "na", "n/a", "nan", "#n/a", "?", "-", "null", "unknown"}
 COMBINED = "all"  # The name that outputs give to all tubes together.
 
 
@@ -50,14 +56,36 @@ def locate_sheet(samples: str, data: str | None) -> tuple[Source, Folder]:
 def is_sheet(source: Source) -> bool:
     """Whether a table's first rows name a file or subject column, and a condition column."""
     rows = read_text_table(source, 1 << 16).rows(source, 20)
-    keys = {_key(cell) for _, cells in rows for cell in cells}
-    return bool(
-        keys & {*_HEADERS["file"], *_HEADERS["subject"]} and keys & set(_HEADERS["condition"])
-    )
+    named = {name for _, cells in rows for name in _known_columns(cells)}
+    return "condition" in named and bool(named & {"file", "subject"})
 
 
 def _key(header: str) -> str:
     return re.sub(r"[\W_]", "", header).casefold()
+
+
+def _known_columns(cells: list[str]) -> dict[str, str]:
+    """For each of our columns that a row names, the key of the header that names it best."""
+    keys = {_key(cell) for cell in cells}
+    known = {}
+    for name, headers in _HEADERS.items():
+        spellings = (header + ending for header in headers for ending in _ENDINGS)
+        if key := next((key for key in spellings if key in keys), None):
+            known[name] = key
+    return known
+
+
+def describe_columns(sheet: Source) -> str:
+    """How each of a sheet's columns is read, in one line."""
+    rows = read_text_table(sheet).rows(sheet)
+    start, columns = _header(sheet, rows, _REQUIRED)
+    header = rows[start][1]
+    read = [
+        name if header[at] == name else f"{name} from '{header[at]}'"
+        for name, at in columns.items()
+    ]
+    unused = [f"'{cell}'" for at, cell in enumerate(header) if cell and at not in columns.values()]
+    return f"Sheet: {listing(read)}." + (f" Not used: {listing(unused, 12)}." if unused else "")
 
 
 def read_sheet(
@@ -65,15 +93,21 @@ def read_sheet(
 ) -> list[Row]:
     """The rows whose files exist. Every fault is added to `problems`."""
     records = _records(sheet, _REQUIRED if labelled else _REQUIRED[:2], problems)
-    _unify_conditions(sheet, records, problems)
+    unify_conditions(sheet, records, problems)
+    if labelled:
+        refuse_typos(sheet, records, problems)
     rows, missing, lines = [], [], defaultdict(list)
     for line, record in records.items():
         with problems.gather():
+            dataset = record.pop("dataset")
             if (source := folder.find(record["file"])) is None:
                 missing.append(f"{record['file']} (line {line})")
-            else:
-                lines[Path(source.path).resolve(), source.member].append(line)
-                rows.append(Row(**record, source=source))
+                continue
+            if dataset:
+                source = replace(source, dataset=int(dataset))
+                record["file"] += f"#{source.dataset}"
+            lines[Path(source.path).resolve(), source.member, source.dataset].append(line)
+            rows.append(Row(**record, source=source))
     if missing:
         problems.add(
             f"{sheet}: {len(missing)} of its {len(records)} files are not in {folder.path}: "
@@ -87,11 +121,9 @@ def read_sheet(
     return rows
 
 
-def _records(
-    sheet: Source, required: tuple[str, ...], problems: Problems
-) -> dict[int, dict[str, str]]:
+def _records(sheet: Source, required: tuple[str, ...], problems: Problems) -> Records:
     rows = read_text_table(sheet).rows(sheet)
-    start, columns = _header(sheet, [cells for _, cells in rows[:100]], required)
+    start, columns = _header(sheet, rows, required)
     header, records = rows[start][1], {}
     # R's write.table leaves the column of row names out of the header.
     shift = int(all(len(cells) == len(header) + 1 and cells[-1] for _, cells in rows[start + 1 :]))
@@ -106,6 +138,8 @@ def _records(
         record |= {name: cells[at] for name, at in columns.items()}
         if empty := [name for name in ("file", "subject", "tube") if not record[name]]:
             problems.add(f"{sheet}: line {line} has no {' or '.join(empty)}. Fill it in.")
+        elif record["dataset"] and not _DATASET.fullmatch(record["dataset"]):
+            problems.add(f"{sheet}: line {line}: `dataset` must be a number from 1, or empty.")
         elif record["tube"] == COMBINED:
             problems.add(f"{sheet}: line {line}: '{COMBINED}' means all tubes. Rename the tube.")
         else:
@@ -116,51 +150,26 @@ def _records(
 
 
 def _header(
-    sheet: Source, rows: list[list[str]], required: tuple[str, ...]
+    sheet: Source, rows: list[tuple[int, list[str]]], required: tuple[str, ...]
 ) -> tuple[int, dict[str, int]]:
     """The first row that names the required columns, and where each known column is."""
     lacking = required
     nearest: list[str] = []
-    for start, cells in enumerate(rows):
-        keys = [_key(cell) for cell in cells]
-        chosen = {
-            name: next((header for header in headers if header in keys), None)
-            for name, headers in _HEADERS.items()
-        }
-        absent = tuple(name for name in required if not chosen[name])
+    for start, (_, cells) in enumerate(rows[:100]):
+        keys, known = [_key(cell) for cell in cells], _known_columns(cells)
+        absent = tuple(name for name in required if name not in known)
         if not absent:
-            if twice := [name for name, key in chosen.items() if key and keys.count(key) > 1]:
+            if twice := [name for name, key in known.items() if keys.count(key) > 1]:
                 raise InputError(f"{sheet}: two columns are called {listing(twice)}. Keep one.")
-            return start, {name: keys.index(key) for name, key in chosen.items() if key}
+            columns = {name: keys.index(key) for name, key in known.items()}
+            below = (row for _, row in rows[start + 1 :] if len(row) > columns.get("dataset", 0))
+            # A column that says "training" or "validation" is the user's own.
+            if "dataset" in columns and not any(row[columns["dataset"]].isdigit() for row in below):
+                del columns["dataset"]
+            return start, columns
         if not nearest or len(absent) < len(lacking):
             lacking, nearest = absent, cells
     raise InputError(
         f"{sheet}: has no column called {' or '.join(lacking)}. Its header is "
         f"[{listing(nearest, 12)[:300]}]; it needs {listing(required)}."
     )
-
-
-def condition_key(condition: str) -> str:
-    """Conditions are the same if they differ only in case, width, spacing or a final stop."""
-    return " ".join(normalize("NFKC", condition).casefold().split()).rstrip(".")
-
-
-def _unify_conditions(
-    sheet: Source, records: dict[int, dict[str, str]], problems: Problems
-) -> None:
-    """Spell each condition one way, and give it to every row of its subject and visit."""
-    spellings: dict[str, str] = dict.fromkeys(_UNLABELLED, "")
-    stated: dict[tuple[str, str], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for line, record in records.items():
-        spaced = " ".join(record["condition"].split())
-        if condition := spellings.setdefault(condition_key(spaced), spaced):
-            stated[record["subject"], record["visit"]][condition].append(line)
-    for (subject, _), conditions in stated.items():
-        if len(conditions) > 1:
-            each = [f"'{name}' on line {listing(lines)}" for name, lines in conditions.items()]
-            problems.add(
-                f"{sheet}: subject '{subject}' has two conditions: {'; '.join(each)}. "
-                "Correct one, or tell them apart in a `visit` column."
-            )
-    for record in records.values():
-        record["condition"] = next(iter(stated[record["subject"], record["visit"]]), "")

@@ -18,7 +18,7 @@ from levelgate.errors import InputError, listing
 FCS_SUFFIXES = (".fcs", ".lmd")
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 EXCEL_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
-_SUFFIXES = FCS_SUFFIXES + TEXT_SUFFIXES + EXCEL_SUFFIXES
+SUFFIXES = FCS_SUFFIXES + TEXT_SUFFIXES + EXCEL_SUFFIXES
 RESULTS_MARK = ".cohort"  # A file by which a folder of results is known.
 
 
@@ -31,9 +31,11 @@ def _archive(path: str, _changed: int) -> ZipFile:
 class Source:
     path: str
     member: str | None = None
+    dataset: int | None = None  # Which of the file's data sets, if the sheet says.
 
     def __str__(self) -> str:
-        return self.path if self.member is None else f"{self.path}/{self.member}"
+        file = self.path if self.member is None else f"{self.path}/{self.member}"
+        return f"{file}#{self.dataset}" if self.dataset else file
 
     @property
     def suffix(self) -> str:
@@ -115,7 +117,7 @@ class Folder:
     def _by_stem(self) -> dict[str, list[str]]:
         index = defaultdict(list)
         for name in self.files:
-            if self.files[name].suffix in _SUFFIXES:
+            if self.files[name].suffix in SUFFIXES:
                 index[_stem(name)].append(name)
         return index
 
@@ -134,7 +136,7 @@ class Folder:
             similar = [one for one in similar if _same_folders(PurePosixPath(_key(one)), wanted)]
         exact = [one for one in similar if PurePosixPath(_key(one)).name == wanted.name]
         fcs = [one for one in similar if self.files[one].suffix in FCS_SUFFIXES]
-        if wanted.suffix in _SUFFIXES:
+        if wanted.suffix in SUFFIXES:
             # The AML release's sheet says 0004.FCS for its 0004.CSV. Other names mean themselves.
             fcs = []
             similar = [
@@ -158,5 +160,5 @@ def _same_folders(found: PurePosixPath, wanted: PurePosixPath) -> bool:
 def _stem(name: str) -> str:
     """A file's name without folder, known suffix or, if it is a number, leading zeros."""
     path = PurePosixPath(_key(name))
-    stem = path.stem if path.suffix in _SUFFIXES else path.name
+    stem = path.stem if path.suffix in SUFFIXES else path.name
     return stem.lstrip("0") if stem.isdigit() else stem

@@ -43,7 +43,7 @@ class TextTable:
 
 
 def read_text_table(source: Source, most_bytes: int = -1) -> TextTable:
-    """A CSV or TSV file, or the first sheet of a workbook that holds anything."""
+    """A CSV or TSV file, or the first visible sheet of a workbook that holds anything."""
     if source.stamp()[0] > MAX_TABLE_BYTES:
         raise InputError(f"{source}: is over {MAX_TABLE_BYTES:,} bytes. Export it as FCS.")
     with source.open() as file:
@@ -61,13 +61,14 @@ def read_text_table(source: Source, most_bytes: int = -1) -> TextTable:
 
 
 def _workbook_as_text(source: Source, raw: bytes) -> str:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
         sheets = (
-            book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
-            for name in book.sheet_names
+            book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(False)
+            for sheet in book.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible
         )
         rows = next(filter(None, sheets), [])
     except CalamineError as error:

@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
-from levelgate.arrays import as_count, as_matrix, in_threads
+from levelgate.arrays import as_count, in_threads
+from levelgate.estimators import checked_events
 from levelgate.levelset.hierarchy import MAX_EVENTS, SIGNIFICANCE, fit_hierarchy
 
 
@@ -49,7 +50,7 @@ class LevelSetClustering(ClusterMixin, BaseEstimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
-        X = as_matrix(X)
+        X = checked_events(self, X, reset=True)
         least = 1 if self.n_clusters is None else as_count(self.n_clusters, "n_clusters")
         most = as_count(self.max_events, "max_events")
         self.n_features_in_ = X.shape[1]
@@ -62,7 +63,7 @@ class LevelSetClustering(ClusterMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
-        return self._populations[self._branches(as_matrix(X, columns=self.n_features_in_))]
+        return self._populations[self._branches(checked_events(self, X, reset=False))]
 
     def cut(self, significance: float | None = None, n_clusters: int | None = None) -> np.ndarray:
         """The fitted events' labels at another place in the tree. Cuts nest, and cost no fit."""

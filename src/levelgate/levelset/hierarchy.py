@@ -12,6 +12,7 @@ from levelgate.levelset.ties import untied
 from levelgate.levelset.valleys import merge_order
 from levelgate.neighbours.search import NeighbourIndex
 from levelgate.neighbours.tree import BoxTree
+from levelgate.repeats import original_rows
 
 SIGNIFICANCE = 2.5
 MAX_EVENTS = 60_000
@@ -79,7 +80,8 @@ def fit_hierarchy(
 ) -> Hierarchy:
     """Fit twice: a pilot's populations show each channel's noise, which is then its unit."""
     rng = np.random.default_rng(seed)
-    events = untied(thinned(X, most_events, rng), rng)
+    events = thinned(X, most_events, rng)
+    events = untied(events[original_rows(events)], rng)  # Copies would each make a peak.
     centre, spread = standardiser(events)
     pilot, branches = _fit(thinned(events, _PILOT_EVENTS, rng), centre, spread, 1, design)
     labels = pilot.cut(SIGNIFICANCE, None)[0][branches.labels]

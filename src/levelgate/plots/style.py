@@ -1,6 +1,8 @@
 """The look that all figures share, and how they are saved."""
 
+import re
 import textwrap
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,8 @@ import matplotlib as mpl
 import numpy as np
 from cycler import cycler
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.text import Text
 from matplotlib.ticker import NullFormatter
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
@@ -24,6 +28,7 @@ METHOD_NAMES = {
     "forest": "Partition forest (forest)",
     "moments": "Channel moments (baseline)",
 }
+_EAST_ASIAN = re.compile("[\u2e80-\ud7ff\uf900-\ufaff\uff00-\uffef]")
 
 mpl.rcParams.update(
     {
@@ -81,11 +86,22 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
+def _add_east_asian_font(figure: Figure) -> None:
+    """Matplotlib's own font has no Chinese, Japanese or Korean. This one is large, so it waits."""
+    texts = [text for text in figure.findobj(Text) if _EAST_ASIAN.search(text.get_text())]
+    if texts:
+        path = str(files("noto_cjk_sans_otc") / "NotoSansCJK-Regular.ttc")
+        fontManager.addfont(path)
+        for text in texts:
+            text.set_fontfamily([*text.get_fontfamily(), FontProperties(fname=path).get_name()])
+
+
 def save(figure: Figure, paths: list[Path], title: str, note: str = "") -> None:
     """Write a figure to each path. `note` goes under the title: "Simulated data", for one."""
     letters = int(12 * figure.get_figwidth())
     lines = [line for text in (title, note) for line in textwrap.wrap(text, letters)]
     figure.suptitle("\n".join(lines))
+    _add_east_asian_font(figure)
     for path in paths:
         undated = {"CreationDate": None} if path.suffix == ".pdf" else None
         figure.savefig(path, dpi=200, metadata=undated)

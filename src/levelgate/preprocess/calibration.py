@@ -1,81 +1,148 @@
 """Making a tube's recipe from the settings and a few of its files."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from levelgate.arrays import thinned
 from levelgate.errors import InputError, Problems
-from levelgate.io.channels import Channel, matches
 from levelgate.io.event_table import read_matrix
 from levelgate.io.read import read_header, read_sample
 from levelgate.io.sample import Header, Sample
 from levelgate.io.source import Source
+from levelgate.io.value_scale import LINEAR
 from levelgate.preprocess.compensation import spillover_from_controls
 from levelgate.preprocess.gating import resolve_gate
 from levelgate.preprocess.normalisation import Reference
-from levelgate.preprocess.panel import choose_channels, find_known, known_channels, spellings
-from levelgate.preprocess.recipe import Cleaned, Recipe, Spillover
-from levelgate.scales import Transform, fit_transform
-from levelgate.settings.preparation import Preparation, Scale
+from levelgate.preprocess.panel import find_known
+from levelgate.preprocess.recipe import Recipe, Spillover
+from levelgate.preprocess.survey import Survey
+from levelgate.preprocess.transforms import fit_transforms, transform_kinds
+from levelgate.settings.preparation import CALIBRATION_FORMAT, Gate, Preparation
 
 _EVENTS_FROM_EACH = 10_000
-_DISPLAY_SCALE = 20  # Linear data has values far above this in some channel.
 
 
 def calibrate(settings: Preparation, tube: str, sources: Sequence[Source]) -> Recipe:
     """Fix everything that must be the same for all of a tube's files."""
     headers = [read_header(source, settings.dataset) for source in sources]
-    recipe = outline(settings, tube, headers)
-
     rng = np.random.default_rng(settings.seed)
-
-    def some(step: Callable[[Sample], Cleaned]) -> list[np.ndarray]:
-        return [thinned(step(recipe.read(one)).events, _EVENTS_FROM_EACH, rng) for one in sources]
-
-    linear = np.concatenate(some(recipe.compensated))
-    recipe.transforms = _fit_transforms(recipe.channels, linear, settings)
+    samples = [Sample(one, thinned(one.read_values(), _EVENTS_FROM_EACH, rng)) for one in headers]
+    survey = Survey(headers, settings)
+    recipe = _fitted(_outline(survey, tube, settings.gates), samples)
     if settings.normalisation != "none":
-        cleaned = some(lambda sample: recipe.clean(sample, str(sample.header.source)))
-        cleaned = [events for events in cleaned if len(events)]
+        gated = (recipe.gated(sample).events for sample in samples)
+        cleaned = [events for events in gated if len(events)]
         recipe.references = [
             Reference.of([events[:, at] for events in cleaned])
             for at in range(recipe.n_chosen if cleaned else 0)
         ]
+    recipe.left_in = _left_in(survey, tube, recipe, samples)
     return recipe
 
 
+def _fitted(recipe: Recipe, samples: Sequence[Sample]) -> Recipe:
+    """The recipe with its transforms complete, and with what its automatic gates should find."""
+    linear = np.concatenate([recipe.compensated(sample).events for sample in samples])
+    recipe.transforms = fit_transforms(recipe.channels, recipe.transforms, linear, recipe.settings)
+    for at, gate in enumerate(recipe.gates):
+        if gate.settings.kind == "auto":
+            earlier = replace(recipe, gates=recipe.gates[:at])
+            gate.learn([earlier.gated(sample).events for sample in samples], recipe.channels)
+    return recipe
+
+
+def _left_in(
+    survey: Survey, tube: str, recipe: Recipe, samples: Sequence[Sample]
+) -> dict[str, float]:
+    """For each gate that the panel allows and the settings lack, the share that it would drop."""
+    applied = [gate.settings for gate in recipe.gates]
+    lacking = [g for g in survey.proposed_gates() if g.kind not in {one.kind for one in applied}]
+    if not lacking:
+        return {}
+    trial = _outline(survey, tube, [*applied, *lacking])
+    trial.settings = trial.settings.model_copy(update={"check_markers": False})
+    try:
+        _fitted(trial, samples)
+        steps = [trial.gated(sample).steps for sample in samples]
+    except InputError:  # A channel that the run does not use must not stop it.
+        return {}
+    counts = np.array([[len(rows) for rows in own[len(applied) :]] for own in steps])
+    dropped = -np.diff(counts, axis=1) / np.maximum(counts[:, :1], 1)
+    return dict(zip((gate.kind for gate in lacking), dropped.mean(axis=0).tolist(), strict=True))
+
+
 def outline(settings: Preparation, tube: str, headers: Sequence[Header]) -> Recipe:
-    """The part of a recipe that the headers decide: all but transforms and references."""
-    where = f"Tube {tube} ({headers[0].source})"
-    known = known_channels(
-        [one for one in headers if not one.is_empty] or headers, settings.aliases
-    )
+    """The part of a recipe that the headers and the first events decide."""
+    return _outline(Survey(headers, settings), tube, settings.gates)
+
+
+def _outline(survey: Survey, tube: str, gates: Sequence[Gate]) -> Recipe:
+    settings, where = survey.settings, f"Tube {tube} ({survey.headers[0].source})"
     wanted = settings.channels
     if isinstance(wanted, dict):
         wanted = wanted.get(tube)
-    channels = choose_channels(known, wanted, settings.aliases, where)
-    n_chosen = len(channels)
+    channels = survey.chosen(wanted, where)
+    n_chosen, decisions = len(channels), survey.decisions(channels)
 
     def place(name: str) -> int:
-        if (channel := find_known(known, name, settings.aliases, where)) not in channels:
+        if (channel := find_known(survey.known, name, settings.aliases, where)) not in channels:
             channels.append(channel)
         return channels.index(channel)
 
-    problems, gates, saturating = Problems(), [], []
-    for gate in settings.gates:
+    problems, resolved, saturating = Problems(), [], []
+    for gate in gates:
         if gate.tubes is None or tube in gate.tubes:
             with problems.gather():
-                gates.append(resolve_gate(gate, known, place, where))
+                resolved.append(resolve_gate(gate, survey, place, where))
     with problems.gather():
-        dropping = settings.drop_saturated
-        saturating = (
-            [*map(place, dropping)] if isinstance(dropping, list) else [*range(n_chosen * dropping)]
-        )
+        if isinstance(settings.drop_saturated, list):
+            saturating = [place(name) for name in settings.drop_saturated]
+        elif settings.drop_saturated:
+            saturating = list(range(n_chosen))
     with problems.gather():
         spillover = _given_spillover(settings)
     problems.refuse()
-    return Recipe(settings, channels, n_chosen, saturating, gates, spillover)
+    recipe = Recipe(
+        settings,
+        channels,
+        n_chosen,
+        saturating,
+        resolved,
+        spillover,
+        format=CALIBRATION_FORMAT,
+        decisions=decisions,
+    )
+    in_files = zip(*map(recipe.scales_in, survey.headers), strict=True)
+    recipe.scales = [_most_common(scales) for scales in in_files]
+    recipe.transforms = transform_kinds(channels, recipe.scales, survey, where)
+    if spillover:
+        _require_use_of(spillover, recipe, survey.headers, where)
+    return recipe
+
+
+def _most_common(scales: Sequence[str]) -> str:
+    known = [scale for scale in scales if scale != "auto"]
+    return Counter(known or [LINEAR]).most_common(1)[0][0]
+
+
+def _require_use_of(
+    spillover: Spillover, recipe: Recipe, headers: Sequence[Header], where: str
+) -> None:
+    origins = set()
+    for header in headers:
+        try:
+            origins.add(recipe.plan(header).origin)
+        except InputError:  # Whoever reads that file will report it.
+            return
+    if spillover.origin not in origins:
+        setting = "controls" if recipe.settings.controls else "compensation"
+        raise InputError(
+            f"{where}: the setting `{setting}` would do nothing ({min(origins)}). Remove it, or "
+            "give files whose values are linear and uncompensated."
+        )
 
 
 def _given_spillover(settings: Preparation) -> Spillover | None:
@@ -90,28 +157,3 @@ def _given_spillover(settings: Preparation) -> Spillover | None:
     else:
         return None
     return Spillover(origin, list(matrix.columns), matrix.to_numpy().tolist())
-
-
-def _fit_transforms(
-    channels: Sequence[Channel], linear: np.ndarray, settings: Preparation
-) -> list[Transform]:
-    """One transform for each channel, from its column of the pooled linear events."""
-    asked = settings.transform
-    own = {
-        channel.name: scale
-        for name, scale in asked.channels.items()
-        for channel in matches(channels, spellings(name, settings.aliases)[0])
-    }
-    stained = linear[:, [not channel.is_scatter for channel in channels]]
-    is_linear = np.abs(stained).max(initial=0) > _DISPLAY_SCALE
-    transforms = []
-    for channel, values in zip(channels, linear.T, strict=True):
-        changes = own.get(channel.name, Scale()).model_dump(exclude_unset=True)
-        scale = asked.model_copy(update=changes)
-        kind: str = scale.kind
-        if channel.transformed or (kind == "auto" and (channel.is_linear_scatter or not is_linear)):
-            kind = "none"
-        elif kind == "auto":
-            kind = "arcsinh" if channel.is_metal or scale.cofactor else "logicle"
-        transforms.append(fit_transform(kind, scale, values, channel.top, channel.is_metal))
-    return transforms

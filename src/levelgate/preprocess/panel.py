@@ -1,81 +1,94 @@
-"""A tube's channels, and finding them in each of its files."""
+"""A tube's channels, finding them in each of its files, and whether two panels are the same."""
 
-import re
+import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
 
-from natsort import natsorted
-
-from levelgate.errors import InputError, Problems, listing
-from levelgate.io.channels import Channel, default_channels, find_channel, matches, same_name
+from levelgate.errors import InputError, listing
+from levelgate.io.channels import Channel, base_name, find_channel, matches, same_name
+from levelgate.io.markers import marker_in, plain
 from levelgate.io.sample import Header
 
 Aliases = Mapping[str, Sequence[str]]
 
 
 def spellings(name: str, aliases: Aliases) -> list[str]:
-    """A channel's names, the one that the settings prefer first."""
+    """A channel's or marker's names, the one that the settings prefer first."""
     for preferred, others in aliases.items():
         if any(same_name(name, spelling) for spelling in (preferred, *others)):
             return [preferred, *others]
     return [name]
 
 
+def marker_key(stain: str, aliases: Aliases) -> str:
+    """Equal for two stains that differ only in case and punctuation, or that an alias joins."""
+    for preferred, others in aliases.items():
+        keys = [plain(marker_in(spelling)) for spelling in (preferred, *others)]
+        if stain and keys[0] and plain(stain) in keys:
+            return keys[0]
+    return plain(stain)
+
+
 def column_of(header: Header, name: str, aliases: Aliases) -> int | None:
-    """Where a file has the channel with this $PnN, if it does."""
+    """Where a file has the channel with this $PnN, if it does.
+
+    Failing that, the same detector before or after compensation will do, and so will a column
+    that is named after the same marker.
+    """
     names = header.names
     if name in names:
         return names.index(name)
-    for spelling in spellings(name, aliases):
-        similar = [at for at, own in enumerate(names) if same_name(own, spelling)]
+    wanted = spellings(name, aliases)
+    detectors = [*map(base_name, wanted), *spellings(base_name(name), aliases)]
+    ours = Channel(name)
+    marker = marker_key(ours.stain, aliases)
+
+    def has_the_marker(channel: Channel) -> bool:
+        theirs = Channel(channel.name)
+        is_alike = marker_key(theirs.stain, aliases) == marker
+        return bool(marker) and is_alike and theirs.measurement == ours.measurement
+
+    for fits in (
+        lambda channel: any(same_name(channel.name, one) for one in wanted),
+        lambda channel: any(same_name(channel.base_name, one) for one in detectors),
+        has_the_marker,
+    ):
+        similar = [at for at, channel in enumerate(header.channels) if fits(channel)]
         if len(similar) == 1:
             return similar[0]
     return None
 
 
-def known_channels(headers: Sequence[Header], aliases: Aliases) -> list[Channel]:
-    """Every channel of any of the files, with its most common marker and its largest range."""
-    groups: list[tuple[str, list[Channel]]] = []
-    for header in headers:
-        unclaimed = dict(enumerate(header.channels))
-        for name, seen in groups:
+def known_channels(
+    headers: Sequence[Header], aliases: Aliases
+) -> tuple[list[Channel], list[dict[int, int]]]:
+    """Every channel of any of the files, with its most common marker and its largest range.
+
+    Also returns, for each channel, its column in each file that has it, by the file's place.
+    """
+    groups: list[tuple[str, dict[int, int]]] = []
+    for file, header in enumerate(headers):
+        unclaimed = dict(enumerate(header.names))
+        # A channel of the very same name has the first claim on a column.
+        for name, columns in sorted(groups, key=lambda group: group[0] not in header.names):
             if (at := column_of(header, name, aliases)) in unclaimed:
-                seen.append(unclaimed.pop(at))
-        groups += [(spellings(new.name, aliases)[0], [new]) for new in unclaimed.values()]
-    return [
-        replace(
-            max(seen, key=lambda channel: channel.top or 0),
-            name=name,
-            marker=Counter([one.marker for one in seen if one.marker] or [""]).most_common(1)[0][0],
-        )
-        for name, seen in groups
-    ]
+                columns[file] = at
+                del unclaimed[at]
+        groups += [(spellings(name, aliases)[0], {file: at}) for at, name in unclaimed.items()]
+    known = []
+    for name, columns in groups:
+        seen = [headers[file].channels[at] for file, at in columns.items()]
+        stained = [one.marker for one in seen if one.stain and one.marker]
+        markers = Counter(stained or [one.marker for one in seen if one.marker] or [""])
+        widest = max(seen, key=lambda channel: channel.top or 0)
+        known.append(replace(widest, name=name, marker=markers.most_common(1)[0][0]))
+    return known, [columns for _, columns in groups]
 
 
 def find_known(known: Sequence[Channel], name: str, aliases: Aliases, where: str) -> Channel:
-    preferred = spellings(name, aliases)[0]
-    return find_channel(known, preferred if matches(known, preferred) else name, where)
-
-
-def choose_channels(
-    known: Sequence[Channel], wanted: Sequence[str] | None, aliases: Aliases, where: str
-) -> list[Channel]:
-    problems = Problems()
-    # In an order of their own, so that the order within the files changes nothing.
-    in_order = natsorted(known, key=lambda channel: (not channel.is_scatter, channel.name))
-    chosen = default_channels(in_order) if wanted is None else []
-    for name in wanted or []:
-        with problems.gather():
-            if (channel := find_known(known, name, aliases, where)) in chosen:
-                problems.add(f"{where}: `channels` means '{channel.name}' twice. Remove one.")
-            chosen.append(channel)
-    problems.refuse()
-    if not chosen:
-        names = listing(channel.name for channel in known)
-        raise InputError(f"{where}: has no channel to cluster on among [{names}]. Set `channels`.")
-    return chosen
+    present = (one for one in spellings(name, aliases) if matches(known, one))
+    return find_channel(known, next(present, name), where)
 
 
 def locate(header: Header, channels: Sequence[Channel], aliases: Aliases) -> list[int]:
@@ -89,38 +102,44 @@ def locate(header: Header, channels: Sequence[Channel], aliases: Aliases) -> lis
     return [at for at in columns if at is not None]
 
 
-def require_same_markers(header: Header, panel: Sequence[Channel], columns: Sequence[int]) -> None:
-    """Spellings may vary, but other CD numbers, or mostly other markers, mean another panel."""
-    pairs = [
-        (ours, theirs)
-        for ours, theirs in zip(panel, (header.channels[at] for at in columns), strict=True)
-        if ours.label != ours.name and theirs.label != theirs.name and not ours.is_scatter
-    ]
-    differing = [pair for pair in pairs if not _alike(pair[0].marker, pair[1].marker)]
-    if 2 * len(differing) > max(len(pairs), 2) or any(
-        _cd_numbers(ours.marker) and _cd_numbers(theirs.marker) for ours, theirs in differing
-    ):
-        each = [f"{ours.name} is {theirs.marker}, not {ours.marker}" for ours, theirs in differing]
-        raise InputError(
-            f"{header.source}: has another panel than its tube ({listing(each)}). Give it the "
-            "right `tube` in the sheet or, if only spellings differ, set `check_markers: false`."
-        )
+def other_markers(
+    header: Header, panel: Sequence[Channel], aliases: Aliases
+) -> list[tuple[Channel, Channel]]:
+    """The panel's channels that this file stains otherwise, each with the file's own."""
+    pairs = []
+    for ours in panel:
+        if (at := column_of(header, ours.name, aliases)) is not None:
+            theirs = header.channels[at]
+            if ours.label == ours.name and theirs.label == theirs.name:
+                continue  # The names hold the markers, and have been matched.
+            if marker_key(ours.stain, aliases) != marker_key(theirs.stain, aliases):
+                pairs.append((ours, theirs))
+    return pairs
 
 
-def same_panel(one: Header, other: Header) -> bool:
-    """Whether two files have the same channels, in any order, stained alike in every one."""
-    theirs = {channel.name: channel for channel in other.channels}
-    return set(one.names) == set(theirs) and all(
-        _alike(ours.label, theirs[ours.name].label) for ours in one.channels
+def describe_other_markers(pairs: Sequence[tuple[Channel, Channel]]) -> tuple[str, str]:
+    """What differs, and the setting that would make it alike if it is only a matter of names."""
+
+    def said(channel: Channel) -> str:
+        return channel.label if channel.stain else "unlabelled"
+
+    differences = listing(
+        f"{ours.name} is {said(theirs)}, not {said(ours)}" for ours, theirs in pairs
     )
+    aliases = {ours.stain: [theirs.stain] for ours, theirs in pairs}
+    others = {plain(theirs.stain) for _, theirs in pairs}
+    if "" in aliases or "" in others:
+        return differences, "If only a label is missing, set `check_markers: false`."
+    if others & set(map(plain, aliases)):
+        return differences, "If only the labels were swapped, set `check_markers: false`."
+    line = f"aliases: {json.dumps(aliases, ensure_ascii=False)}"
+    return differences, f"If these are names of the same marker, set `{line}`."
 
 
-def _cd_numbers(marker: str) -> set[str]:
-    return set(re.findall(r"cd[-_ ]?(\d+)", marker.casefold()))
-
-
-def _alike(one: str, other: str) -> bool:
-    if _cd_numbers(one) and _cd_numbers(other):
-        return bool(_cd_numbers(one) & _cd_numbers(other))
-    one, other = (re.sub(r"[\W_]", "", marker).casefold() for marker in (one, other))
-    return one in other or other in one or SequenceMatcher(None, one, other).ratio() >= 0.8
+def require_same_markers(header: Header, panel: Sequence[Channel], aliases: Aliases) -> None:
+    if pairs := other_markers(header, panel, aliases):
+        differences, cure = describe_other_markers(pairs)
+        raise InputError(
+            f"{header.source}: has another panel than its tube ({differences}). "
+            f"Give it the right `tube` in the sheet. {cure}"
+        )

@@ -1,5 +1,7 @@
 """The fixed steps that take one tube's files from raw to clean."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -12,14 +14,20 @@ from levelgate.io.channels import Channel
 from levelgate.io.read import read_header
 from levelgate.io.sample import Header, Sample
 from levelgate.io.source import Source
+from levelgate.io.value_scale import LINEAR
 from levelgate.preprocess.compensation import is_identity, unmixing
-from levelgate.preprocess.gating import TubeGate
+from levelgate.preprocess.gating import RegionNotFound, TubeGate
 from levelgate.preprocess.normalisation import Reference
 from levelgate.preprocess.panel import column_of, locate, require_same_markers
 from levelgate.preprocess.randomness import sample_rng
+from levelgate.preprocess.roles import MARKER
+from levelgate.preprocess.survey import Decision
+from levelgate.preprocess.transforms import require_scales, scales_in_file
 from levelgate.scales import Transform
 from levelgate.settings.preparation import Preparation
 
+ALREADY_COMPENSATED, NO_MATRIX = "already compensated", "none in the file"
+_NOT_LINEAR = "none: already transformed"
 _LARGEST = 1e30  # Past this, a value is no measurement, and float32 could not hold its square.
 
 
@@ -36,14 +44,16 @@ class Unmixing(NamedTuple):
     columns: list[int]
     sources: list[int]
     weights: np.ndarray
-    origin: str
-    matrix: pd.DataFrame | None
+    origin: str  # Of the file's compensation as a whole.
+    origins: list[str]  # Of each channel's.
+    matrix: pd.DataFrame | None  # Under the file's own names for its channels.
 
 
 class Cleaned(NamedTuple):
     events: np.ndarray  # float32
     rows: np.ndarray  # Where each event is in the file.
     notes: dict[str, Any]
+    steps: Sequence[np.ndarray] = ()  # The rows before the first gate, and after each.
 
 
 @dataclass
@@ -58,6 +68,11 @@ class Recipe:
     spillover: Spillover | None  # In place of each file's own.
     transforms: list[Transform] = field(default_factory=list)
     references: list[Reference] = field(default_factory=list)
+    # A recipe of format 1 has none of these. It goes on reading files by the rules of that format.
+    format: int = 1
+    scales: list[str] = field(default_factory=list)  # Of each channel, as the files hold it.
+    decisions: list[Decision] = field(default_factory=list)  # On every column of the files.
+    left_in: dict[str, float] = field(default_factory=dict)  # What each lacking gate would drop.
 
     @property
     def chosen(self) -> list[Channel]:
@@ -73,8 +88,11 @@ class Recipe:
         ]
 
     def read(self, source: Source) -> Sample:
-        header = read_header(source, self.settings.dataset)
-        return Sample(header, header.read_values())
+        return Sample.read(read_header(source, self.settings.dataset))
+
+    def scales_in(self, header: Header) -> list[str]:
+        markers = [one.name for one in self.decisions if one.role == MARKER]
+        return scales_in_file(header, self.channels, markers, self.settings)
 
     def plan(self, header: Header) -> Unmixing:
         """How to read a file with this header, or an InputError if it does not fit the recipe."""
@@ -83,25 +101,64 @@ class Recipe:
             raise _no_events(header, "has no events")
         columns = locate(header, self.channels, settings.aliases)
         if settings.check_markers:
-            require_same_markers(header, self.channels, columns)
-        matrix, origin = self._matrix(header)
-        names = [] if matrix is None else matrix.columns
-        places = [column_of(header, name, settings.aliases) for name in names]
+            require_same_markers(header, self.channels, settings.aliases)
+        if self.scales and not header.is_empty:
+            require_scales(header, self.channels, self.scales, self.scales_in(header))
+
+        settled = self._settled(header, columns)
+        dyes = [at for at, one in zip(columns, self.channels, strict=True) if not one.is_scatter]
+        matrix, places, origin = self._placed_matrix(header, dyes or columns, settled)
         sources, weights = unmixing(matrix, places, columns, str(header.source))
         if matrix is not None and not set(places) & set(columns):
-            origin = "none: the matrix covers other channels"
-        return Unmixing(columns, sources, weights, origin, matrix)
+            matrix, origin = None, "none: the matrix covers other channels"
+        covered = dyes if matrix is None else places
+        origins = [settled.get(at) or (origin if at in covered else "none") for at in columns]
+        if matrix is not None:
+            present = [index for index, at in enumerate(places) if at is not None]
+            own = [header.names[at] for at in places if at is not None]
+            matrix = pd.DataFrame(matrix.to_numpy()[np.ix_(present, present)], own, own)
+        return Unmixing(columns, sources, weights, origin, origins, matrix)
+
+    def _placed_matrix(
+        self, header: Header, wanted: list[int], settled: dict[int, str]
+    ) -> tuple[pd.DataFrame | None, list[int | None], str]:
+        """The matrix that the wanted columns need, its channels' columns, and where it is from."""
+        if all(at in settled for at in wanted):
+            return None, [], min(settled[at] for at in wanted)
+        matrix, origin = self._matrix(header)
+        if matrix is None:
+            return None, [], origin
+        places = [column_of(header, name, self.settings.aliases) for name in matrix.columns]
+        in_the_way = [settled[at] for at in places if at in settled]
+        places = [None if at in settled else at for at in places]
+        # One transformed channel spoils the linear mixture for all of them.
+        if _NOT_LINEAR in in_the_way or (in_the_way and not set(places) & set(wanted)):
+            return None, [], max(in_the_way)
+        return matrix, places, origin
+
+    def _settled(self, header: Header, columns: list[int]) -> dict[int, str]:
+        """The file's columns that no matrix may touch, each with the reason."""
+        if self.format == 1:  # One such channel spoke for the whole file.
+            is_compensated = header.has_lone_dfc or any(
+                one.transformed or re.match(r"(fj)?comp[-_.]", one.name, re.I)
+                for one in header.channels
+            )
+            return dict.fromkeys(columns, ALREADY_COMPENSATED) if is_compensated else {}
+        scales = zip(columns, self.channels, self.scales, strict=True)
+        settled = {
+            at: _NOT_LINEAR for at, one, scale in scales if scale != LINEAR and not one.is_scatter
+        }
+        compensated = [at for at, one in enumerate(header.channels) if one.is_compensated]
+        return settled | dict.fromkeys(compensated, ALREADY_COMPENSATED)
 
     def _matrix(self, header: Header) -> tuple[pd.DataFrame | None, str]:
-        if header.compensated:
-            return None, "already compensated"
         if given := self.spillover:
             return pd.DataFrame(given.rows, given.names, given.names), given.origin
         if self.settings.compensation == "none":
             return None, "none"
         matrix = header.read_spillover()
         if matrix is None or is_identity(matrix):
-            return None, "none in the file"
+            return None, NO_MATRIX
         return matrix, "file"
 
     def compensated(self, sample: Sample) -> Cleaned:
@@ -109,7 +166,10 @@ class Recipe:
         plan = self.plan(sample.header)
         raw = sample.values[:, plan.sources]
         finite = (np.abs(raw) < _LARGEST).all(axis=1)
-        ceilings = [sample.header.channels[at].ceiling or np.inf for at in plan.columns]
+        ceilings = [
+            self._ceiling(sample.header.channels[at], raw[:, place], place)
+            for place, at in enumerate(plan.columns)
+        ]
         saturated = (raw[:, : len(ceilings)] >= ceilings) & finite[:, None]
         dropped = saturated[:, self.saturating].any(axis=1)
         rows = np.flatnonzero(finite & ~dropped)
@@ -119,23 +179,45 @@ class Recipe:
             "saturated": int(saturated[:, : self.n_chosen].any(axis=1).sum()),
             "dropped_saturated": int(dropped.sum()),
             "compensation": plan.origin,
+            "compensation_by_channel": plan.origins,
         }
         return Cleaned((plan.weights.T @ raw[rows].T).T, rows, notes)
+
+    def _ceiling(self, channel: Channel, raw: np.ndarray, place: int) -> float:
+        """Where a detector saturates. Values that a program has changed have no such place."""
+        if not channel.ceiling or not channel.top:
+            return np.inf
+        if self.format > 1:
+            is_changed = channel.is_compensated and not channel.amplifier
+            is_overrun = np.count_nonzero(raw > 1.01 * channel.top) > max(2, 0.01 * len(raw))
+            if is_changed or is_overrun or self.scales[place] != LINEAR:
+                return np.inf
+        return channel.ceiling
 
     def transformed(self, linear: np.ndarray) -> np.ndarray:
         return np.array(
             [scale(one) for scale, one in zip(self.transforms, linear.T, strict=True)]
         ).T
 
+    def gated(self, sample: Sample) -> Cleaned:
+        """The compensated and transformed events that pass the gates, in all channels."""
+        linear, rows, notes, _ = self.compensated(sample)
+        events, steps = self.transformed(linear), [rows]
+        notes["region_not_found"] = False
+        for gate in self.gates:
+            try:
+                inside = gate.select(sample, rows, linear, events, self.channels)
+            except RegionNotFound:
+                inside, notes["region_not_found"] = np.zeros(len(rows), bool), True
+            linear, events, rows = linear[inside], events[inside], rows[inside]
+            steps.append(rows)
+        notes["gated_out"] = len(steps[0]) - len(rows)
+        return Cleaned(events, rows, notes, steps)
+
     def clean(self, sample: Sample, file: str) -> Cleaned:
         """Compensate, transform, gate, normalise and subsample. `file` seeds the subsample."""
-        linear, rows, notes = self.compensated(sample)
-        events, ungated = self.transformed(linear), len(rows)
-        for gate in self.gates:
-            inside = gate.select(sample, rows, linear, events, self.channels)
-            linear, events, rows = linear[inside], events[inside], rows[inside]
-        notes["gated_out"] = ungated - len(rows)
-        if not len(rows) and not self.settings.exclude_empty:
+        events, rows, notes, steps = self.gated(sample)
+        if not (len(rows) or self.settings.exclude_empty or notes["region_not_found"]):
             raise _no_events(sample.header, "has no event that is finite and inside the gates")
         events = events[:, : self.n_chosen]
         for values, reference in zip(events.T, self.references if len(rows) else [], strict=False):
@@ -145,7 +227,7 @@ class Recipe:
             drawn = thinned(np.arange(len(rows)), most, sample_rng(self.settings.seed, file, 0))
             events, rows = events[drawn], rows[drawn]
         notes["events_used"] = len(rows)
-        return Cleaned(np.ascontiguousarray(events, np.float32), rows, notes)
+        return Cleaned(np.ascontiguousarray(events, np.float32), rows, notes, steps)
 
 
 def _no_events(header: Header, cause: str) -> InputError:

@@ -6,14 +6,18 @@ from pydantic import Field, PositiveFloat, PositiveInt, field_serializer, model_
 
 from levelgate.settings.section import Section
 
+CALIBRATION_FORMAT = 2
+
 
 class Scale(Section):
     kind: Literal["auto", "logicle", "arcsinh", "log", "box-cox", "none"] = "auto"
-    """`auto`: logicle on fluorescence and arcsinh on mass channels; scatter (unless the file
-    calls it `Log`) and data that is already transformed stay as they are. Any other kind
-    applies to every chosen channel."""
+    """`auto`: logicle on fluorescence and arcsinh on mass channels; data that is already
+    transformed stays as it is, and so does scatter unless it needs a log-like axis. Any other
+    kind applies to every chosen channel."""
+    input: Literal["auto", "linear", "transformed"] = "auto"
+    """The scale of the values in the files. `auto` judges it for each channel and file."""
     top: PositiveFloat | None = None
-    """Logicle T. Default: the channel's range."""
+    """Logicle T. Default: the channel's range, if the events bear it out."""
     width: float | None = Field(default=None, ge=0)
     """Logicle W. Default: from the cohort's negative values."""
     decades: float = Field(default=4.5, gt=0, le=12)
@@ -43,12 +47,13 @@ class Transforms(Scale):
 
 
 class Gate(Section):
-    kind: Literal["singlets", "viability", "auto", "file"]
+    kind: Literal["singlets", "viability", "beads", "dna", "auto", "file"]
     """`singlets` drops events with too much area for their height. `viability` drops those bright
-    in a dye. `auto` keeps one significant region. `file` applies a Gating-ML or FlowJo gate."""
+    in a dye. In mass cytometry, `beads` drops normalisation beads, and `dna` drops debris and
+    doublets. `auto` keeps one significant region. `file` applies a Gating-ML or FlowJo gate."""
     channels: list[str] = Field(default=[], max_length=4)
-    """`singlets`: area, then height (default: forward scatter's). `viability`: the dye.
-    `auto`: 1 to 4 channels."""
+    """`singlets`: area, then height (default: forward scatter's). `viability`, `beads` and
+    `dna`: one channel. `auto`: 1 to 4 channels."""
     pick: str | None = None
     """`auto`: which region, such as `CD45 high, SS low`."""
     path: str | None = None
@@ -63,6 +68,8 @@ class Gate(Section):
         complete, needs = {
             "singlets": (len(self.channels) in (0, 2), "two channels or none"),
             "viability": (len(self.channels) == 1, "one channel"),
+            "beads": (len(self.channels) == 1, "one channel"),
+            "dna": (len(self.channels) == 1, "one channel"),
             "auto": (self.channels and self.pick, "channels and pick"),
             "file": (self.path, "path"),
         }[self.kind]
@@ -73,14 +80,17 @@ class Gate(Section):
 
 class Preparation(Section):
     channels: list[str] | dict[str, list[str]] | None = None
-    """Channel or marker names, or such a list for each tube. Default: one measurement for each
-    detector (area first), and never time, width or an index."""
+    """Channel or marker names, or such a list for each tube. Default: scatter and the
+    stained markers, as the files show them to be."""
     aliases: dict[str, list[str]] = Field(default={})
-    """Other names of a channel in some files, such as `{FITC-A: [FL1-A]}`."""
+    """Other names of a channel or a marker in some files, such as
+    `{FITC-A: [FL1-A], CD303: [BDCA2]}`."""
     check_markers: bool = True
-    """Refuse a file whose markers show another panel than its tube's."""
+    """Refuse a file whose markers differ from its tube's in more than dye, isotope, case and
+    punctuation."""
     dataset: PositiveInt | None = None
-    """Which data set to read from files that hold several, counting from 1."""
+    """Which data set to read from files that hold several, counting from 1. A `dataset` column
+    in the sheet comes first."""
     compensation: str = "file"
     """`file` (each file's own matrix), `none`, or the path of a spillover matrix."""
     controls: dict[str, str] = Field(default={})

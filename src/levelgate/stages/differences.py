@@ -10,12 +10,12 @@ from levelgate.io.tsv import read_table, write_table
 
 
 def compare(
-    parts: list[Path], units: list[Unit], positive: str, populations: Path, tests: Path
+    parts: list[Path], units: list[Unit], positive: str, seed: int, populations: Path, tests: Path
 ) -> None:
     table = pd.concat([read_table(part) for part in parts])
-    condition = {unit.key: unit.condition for unit in units}
-    table.insert(
-        4, "condition", [condition[key] for key in zip(table.subject, table.visit, strict=True)]
-    )
-    write_table(table, populations)
-    write_table(differences(table, positive), tests)
+    of_key = {unit.key: unit for unit in units}
+    own = [of_key[key] for key in zip(table.subject, table.visit, strict=True)]
+    table.insert(4, "condition", [unit.condition for unit in own])
+    write_table(table.drop(columns="distinct_events"), populations)
+    table["batch"] = [unit.batch for unit in own]
+    write_table(differences(table, positive, seed), tests)

@@ -9,7 +9,7 @@ from levelgate.arrays import thinned
 from levelgate.cohort.evidence import score_shifts
 from levelgate.cohort.features import Features
 from levelgate.cohort.members import Unit
-from levelgate.cohort.model import load_model
+from levelgate.cohort.model_file import load_model
 from levelgate.cohort.selection import Selected
 from levelgate.io.archive import load
 from levelgate.io.tsv import read_table, write_table

@@ -11,7 +11,7 @@ from levelgate.errors import InputError, Problems, listing
 from levelgate.io.sheet import Row, locate_sheet, read_sheet
 from levelgate.io.source import Folder, Source
 from levelgate.settings.load import load_settings
-from levelgate.settings.preparation import Preparation
+from levelgate.settings.preparation import CALIBRATION_FORMAT, Preparation
 from levelgate.settings.workflow import Settings
 from levelgate.simulate import design
 
@@ -49,10 +49,9 @@ def take_in(config: Mapping[str, Any]) -> Intake:
         with problems.gather():
             intake.pinned = _pinned(settings, intake.cohort)
     if problems.found and intake.sheet:
-        from levelgate.cohort.inspection import inspect_files
+        from levelgate.cohort.inspection import Inspection
 
-        cohort = intake.cohort
-        inspect_files(cohort.rows, settings.preparation(), {}, problems)
+        Inspection(intake.cohort.rows, settings.preparation(), {}, problems).check_cohort()
     problems.refuse()
     return intake
 
@@ -120,13 +119,16 @@ def _pinned(settings: Settings, cohort: Cohort) -> dict[str, Any]:
     asked = settings.preparation().model_dump(mode="json")
     with Source(path).open() as file:
         try:
-            recipes = json.load(file)["tubes"]
+            stored = json.load(file)
+            recipes = stored["tubes"]
             made_with = [Preparation(**recipes[tube]["settings"]) for tube in cohort.by_tube]
         except (ValueError, KeyError, TypeError):
             raise InputError(
                 f"{path}: is not a calibration of the tubes {listing(cohort.by_tube)}. "
                 "Give a copy of an earlier run's calibration.json."
             ) from None
+    if stored.get("format", 1) not in range(1, CALIBRATION_FORMAT + 1):
+        raise InputError(f"{path}: has format {stored['format']}. Upgrade levelgate.")
     earlier = [one.model_dump(mode="json") for one in made_with]
     if changed := [f"`{key}`" for key in asked if any(one[key] != asked[key] for one in earlier)]:
         raise InputError(

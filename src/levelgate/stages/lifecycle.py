@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from levelgate.errors import InputError, Problems
+from levelgate.io.sheet import describe_columns
 from levelgate.io.source import RESULTS_MARK
 from levelgate.stages.fingerprint import fingerprint
 from levelgate.stages.plan import Plan
@@ -47,29 +48,41 @@ def claim_results(plan: Plan) -> None:
 
 
 def check_files(plan: Plan) -> None:
-    """Read every header before the first job, unless these very files have passed before.
+    """Check every file before the first job, unless it has passed, and say how it will be read.
 
     This is no rule: every job would wait for it, and so be redone whenever one file changed.
     Marking its output `ancient` is worse, since Snakemake then overlooks those jobs' own changes.
     """
-    if plan.is_simulated:
+    if plan.sheet is None:
         return
+    print(
+        describe_columns(plan.sheet), plan.cohort.describe_conditions(), sep="\n", file=sys.stderr
+    )
     checked = [plan.files(plan.rows()), plan.preparation, plan.pinned, plan.side_files()]
     code = fingerprint("levelgate.cohort.inspection")
     digest = hashlib.sha256(json.dumps([code, checked]).encode()).hexdigest()
     passed = Path(plan.work, "checked.txt")
-    if passed.is_file() and passed.read_text() == digest:
-        return
-    from levelgate.cohort.inspection import inspect_files
+    if not (passed.is_file() and passed.read_text("utf-8").startswith(digest)):
+        lines = _inspect(plan)
+        passed.parent.mkdir(exist_ok=True)
+        passed.write_text("\n".join([digest, *lines]), "utf-8")
+    print(passed.read_text("utf-8").partition("\n")[2], file=sys.stderr)
+
+
+def _inspect(plan: Plan) -> list[str]:
+    from levelgate.cohort.inspection import Inspection
     from levelgate.io.archive import build
     from levelgate.preprocess.recipe import Recipe
 
     print(f"Checking {len(plan.rows())} files", file=sys.stderr)
     recipes, problems = build(dict[str, Recipe], plan.pinned), Problems()
-    inspect_files(plan.rows(), plan.settings.preparation(), recipes, problems)
+    inspection = Inspection(plan.rows(), plan.settings.preparation(), recipes, problems)
+    inspection.check_cohort()
     problems.refuse()
-    passed.parent.mkdir(exist_ok=True)
-    passed.write_text(digest)
+    return [
+        *inspection.lines,
+        f"Every decision, with its reason: {plan.folder}/tables/channels.tsv",
+    ]
 
 
 def _refusals(plan: Plan) -> list[Path]:

@@ -9,6 +9,7 @@ from levelgate.experiments.outlier_removal import CUTOFFS, kmeans_sweep, retenti
 from levelgate.experiments.protocol import Protocol
 from levelgate.io.tsv import write_table
 from levelgate.stages.arguments import Tube
+from levelgate.stages.matched import MatchedTube
 from levelgate.stages.progress import with_progress
 
 
@@ -20,7 +21,7 @@ def count_kept(tube: Tube, ks: list[int], table: Path) -> None:
     write_table(kept, table)
 
 
-def sweep_kmeans(tube: Tube, counts: list[int], protocol: Protocol, table: Path) -> None:
+def sweep_kmeans(tube: MatchedTube, counts: list[int], protocol: Protocol, table: Path) -> None:
     each = {
         (tube.name, cutoff): kmeans_sweep(
             tube.selected(Selection("lof", cutoff)), sorted(set(counts)), protocol

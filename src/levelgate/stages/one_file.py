@@ -1,7 +1,7 @@
 """What `levelgate gate` and `levelgate explore` do with a single file."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -51,7 +51,7 @@ class OneFile:
             find_channel(header.channels, name, source)
         self.recipe = calibrate(settings.preparation(), "1", [source])
         self.sample = self.recipe.read(source)
-        linear, self.rows, _ = self.recipe.compensated(self.sample)
+        linear, self.rows, *_ = self.recipe.compensated(self.sample)
         self.events = pd.DataFrame(self.recipe.transformed(linear), columns=self.recipe.labels)
         if constant := [name for name, values in self.events.items() if values.nunique() < 2]:
             raise InputError(
@@ -111,6 +111,11 @@ class OneFile:
         kept = [picked] if picked else range(1, gates.n + 1)
         shapes = {f"region{number}": extents[number - 1].shape() for number in kept}
         shapes |= {f"region{number}_core": cores[number - 1].shape() for number in kept}
+        axes = [channel.name for channel in self.recipe.chosen]
+        shapes = {
+            name: replace(shape, channels=axes, transforms=self.recipe.transforms)
+            for name, shape in shapes.items()
+        }
         channels = np.zeros((2, len(self.sample.values)))
         channels[:, self.rows] = numbers * np.isin(numbers, kept)
         shown = self.shown(_DRAWN)
@@ -126,13 +131,7 @@ class OneFile:
             *pictures,
         ):
             write_table(table, tsv)
-            write_gatingml(
-                xml,
-                shapes,
-                [one.name for one in self.recipe.chosen],
-                self.recipe.transforms,
-                plan.matrix,
-            )
+            write_gatingml(xml, shapes, plan.matrix)
             write_labelled(
                 fcs, self.sample, {"gate": channels[0], "core": channels[1]}, plan.matrix
             )

@@ -142,6 +142,15 @@ class Plan:
             "scores": [f"{self.work}/lof/{tube}/{batch}.f32" for batch in batches if lof],
         }
 
+    def matched_tube(self, tube: str, lof: bool = False) -> Plain:
+        """See `stages.matched.MatchedTube`."""
+        lof_k = self.settings.lof_k if lof else 0
+        return self.tube(tube, lof) | {
+            "units": self.units,
+            "lof_k": lof_k,
+            "seed": self.settings.seed,
+        }
+
     def tube_files(self, *tubes: str, lof: bool = False) -> list[str]:
         """The files that those descriptions name, for a rule's input."""
         each = (self.tube(tube, lof) for tube in tubes)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from levelgate.cohort.inspection import inspect_files
-from levelgate.cohort.model import load_model
+from levelgate.cohort.inspection import Inspection
+from levelgate.cohort.model_file import load_model
 from levelgate.cohort.prediction import files_by_unit, predict
 from levelgate.errors import Problems, listing
 from levelgate.io.outputs import replacing
@@ -28,7 +28,7 @@ def predict_sheet(model_path: Path, samples: str, data: str | None, out: Path) -
         )
     recipes = {name: tube.recipe for name, tube in model.tubes.items()}
     settings = next(iter(recipes.values())).settings
-    inspect_files([row for row in rows if row.tube in recipes], settings, recipes, problems)
+    Inspection([row for row in rows if row.tube in recipes], settings, recipes, problems)
     problems.refuse()
     inputs = [model_path, *(Path(source.path) for source in (sheet, *(row.source for row in rows)))]
     with replacing([out], inputs) as (draft,):

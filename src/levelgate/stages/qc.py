@@ -1,10 +1,11 @@
-"""The table of quality control."""
+"""The tables of quality control, and of what was made of each channel."""
 
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from levelgate.cohort.channel_table import channel_table
 from levelgate.cohort.qc import qc_table
 from levelgate.io.tsv import write_table
 from levelgate.stages.arguments import Tube
@@ -24,4 +25,13 @@ def control_quality(tubes: list[Tube], lof: tuple[int, float] | None, table: Pat
         ]
         part.insert(part.columns.get_loc("compensation"), "kept_by_lof", kept)
         parts.append(part)
+    write_table(pd.concat(parts), table)
+
+
+def list_channels(tubes: list[Tube], table: Path) -> None:
+    parts = []
+    for tube in tubes:
+        compensation = [about["compensation_by_channel"] for about in tube.store.notes.values()]
+        parts.append(channel_table(read_recipe(tube.recipe), compensation))
+        parts[-1].insert(0, "tube", tube.name)
     write_table(pd.concat(parts), table)

@@ -8,6 +8,8 @@ from typing import Any
 
 import yaml
 
+from levelgate.cohort.channel_table import left_in_notes
+from levelgate.cohort.differences import CONFOUNDED
 from levelgate.io.sheet import COMBINED
 from levelgate.io.tsv import read_table
 from levelgate.plots.pages import render
@@ -34,6 +36,7 @@ def write_report(
         figure | {"png": base64.b64encode(path.read_bytes()).decode()}
         for figure, path in zip(figures, pictures, strict=True)
     ]
+    read = {tube: read_recipe(path) for tube, path in recipes.items()}
     render(
         "report.html",
         page,
@@ -45,7 +48,9 @@ def write_report(
         positive=positive,
         notice=notice,
         headline=headline.read_text("utf-8").split("\n"),
-        recipes={tube: read_recipe(path) for tube, path in recipes.items()},
+        recipes=read,
+        left_in=[note for tube, recipe in read.items() for note in left_in_notes(tube, recipe)],
+        confounded=CONFOUNDED,
         figures=embedded,
         method_names=METHOD_NAMES,
         combined=COMBINED,

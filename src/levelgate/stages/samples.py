@@ -6,11 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from levelgate.cohort.copies import Sketch
 from levelgate.io.archive import build, to_json
 from levelgate.io.store import Notes, write_batch
 from levelgate.preprocess.calibration import calibrate
 from levelgate.preprocess.recipe import Recipe
 from levelgate.preprocess.summary import summarise
+from levelgate.repeats import original_rows
 from levelgate.settings.preparation import Preparation
 from levelgate.stages.arguments import File
 from levelgate.stages.progress import with_progress
@@ -32,12 +34,14 @@ def prepare(recipe: Path, files: list[File], events: Path, notes: Path) -> None:
     steps = read_recipe(recipe)
 
     def cleaned(one: File) -> tuple[np.ndarray, Notes]:
-        values, _, about = steps.clean(steps.read(one.source), one.file)
+        values, _, about, _ = steps.clean(steps.read(one.source), one.file)
         with one.source.open() as raw:
             checksum = hashlib.file_digest(raw, "sha256").hexdigest()  # type: ignore[call-overload]
         return values, {
             "file": one.file,
             **about,
+            "repeated_events": len(values) - len(original_rows(values)),
+            "sketch": vars(Sketch.of(values)),
             "sha256": checksum,
             "summary": summarise(values).tolist(),
         }

@@ -3,30 +3,34 @@
 import csv
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from natsort import natsorted
 
+from levelgate.cohort.inspection import Inspection
+from levelgate.cohort.members import CALIBRATION_FILES
 from levelgate.errors import InputError, Problems, listing
-from levelgate.io.channels import default_channels
+from levelgate.io.channels import Channel
+from levelgate.io.fcs import separate_data_sets
 from levelgate.io.read import read_header
 from levelgate.io.sample import Header
-from levelgate.io.sheet import is_sheet
-from levelgate.io.source import EXCEL_SUFFIXES, FCS_SUFFIXES, TEXT_SUFFIXES, Folder
-from levelgate.preprocess.gating import area_and_height
-from levelgate.preprocess.panel import same_panel
+from levelgate.io.sheet import Row, is_sheet
+from levelgate.io.source import EXCEL_SUFFIXES, FCS_SUFFIXES, TEXT_SUFFIXES, Folder, Source
+from levelgate.preprocess.panel import column_of, other_markers
+from levelgate.preprocess.recipe import Recipe
+from levelgate.preprocess.roles import roles
+from levelgate.preprocess.survey import Survey
+from levelgate.settings.preparation import Preparation
 
 _CONTROL = re.compile(r"compensation.?control|single.?stain|stained.?control", re.I)
-_VIABILITY = re.compile(
-    r"live|dead|l/d|viab|zombie|ghost|7.?aad|dapi|propidium|\bpi\b|sytox|\bfv[ds]", re.I
-)
 
 
 @dataclass
 class _Tube:
-    header: Header
-    files: list[str]
+    files: list[str]  # A file with several data sets comes once for each.
+    headers: list[Header]
 
 
 def write_starter(folder: Path, out: Path) -> str:
@@ -41,26 +45,46 @@ def write_starter(folder: Path, out: Path) -> str:
         raise InputError(
             "\n".join([f"{folder}: holds no FCS file or event table that can be used.", *skipped])
         )
+    rows = [
+        Row(name, subject, "", str(number), "", "", header.source)
+        for number, (tube, subjects) in enumerate(zip(tubes, _subjects(tubes), strict=True), 1)
+        for name, header, subject in zip(tube.files, tube.headers, subjects, strict=True)
+    ]
+    # Under the names that a run will give them, so that it decides on the same files.
+    named = [
+        replace(r, file=f"{r.file}#{r.source.dataset}") if r.source.dataset else r for r in rows
+    ]
+    inspection = Inspection(named, Preparation(), {}, problems := Problems())
+    inspection.check_cohort()
     out.mkdir(parents=True, exist_ok=True)
-    with sheet.open("x", encoding="utf-8-sig", newline="") as file:
-        rows = [
-            (f"./{name}" if name[0] in "=+-@#" else name, subject, "", number)
-            for number, (tube, subjects) in enumerate(zip(tubes, _subjects(tubes), strict=True), 1)
-            for name, subject in zip(tube.files, subjects, strict=True)
-        ]
-        csv.writer(file).writerows([("file", "subject", "condition", "tube"), *natsorted(rows)])
+    _write_sheet(sheet, rows)
     paths = [path if out == Path() else path.absolute() for path in (sheet, folder)]
     with config.open("x", encoding="utf-8") as file:
-        file.write(_configuration(tubes, *paths))
+        file.write(_configuration(tubes, inspection.recipes, *paths))
     return "\n".join(
         [
             *(f"Left out: {reason}" for reason in skipped),
+            *inspection.lines,
+            *(f"Check: {problem}" for problem in problems.found[:20]),
             f"Files: {len(rows)}. Tubes: {len(tubes)}. Next:",
             f"1. In {sheet}, check each subject and fill in the conditions.",
-            f"2. In {config}, set `positive` to the condition of interest.",
+            f"2. In {config}, set `positive` to the condition of interest, and look over the "
+            "channels and the proposed gates.",
             f"3. Run: levelgate run --configfile {config}",
         ]
     )
+
+
+def _write_sheet(path: Path, rows: list[Row]) -> None:
+    columns = ["file", "subject", "condition", "tube"]
+    if any(row.source.dataset for row in rows):
+        columns.insert(1, "dataset")
+    with path.open("x", encoding="utf-8-sig", newline="") as file:
+        writer = csv.DictWriter(file, columns, extrasaction="ignore")
+        writer.writeheader()
+        for row in natsorted(rows, key=lambda row: (row.file, row.source.dataset or 0)):
+            name = f"./{row.file}" if row.file[0] in "=+-@#" else row.file
+            writer.writerow(vars(row) | {"file": name, "dataset": row.source.dataset})
 
 
 def _group(folder: Folder) -> tuple[list[_Tube], list[str]]:
@@ -78,19 +102,50 @@ def _group(folder: Folder) -> tuple[list[_Tube], list[str]]:
                 raise InputError(f"{source}: looks like a compensation control.")
             if source.suffix not in FCS_SUFFIXES and is_sheet(source):
                 raise InputError(f"{source}: looks like a sheet of subjects.")
-            header = read_header(source)
-            if header.is_empty or not default_channels(header.channels):
-                raise InputError(f"{source}: has no events.")
-            if not (tube := next((one for one in tubes if same_panel(one.header, header)), None)):
-                tubes.append(tube := _Tube(header, []))
-            tube.files.append(name)
+            datasets = separate_data_sets(source) if source.suffix in FCS_SUFFIXES else []
+            for part in [replace(source, dataset=number) for number in datasets] or [source]:
+                with problems.gather():
+                    _add(tubes, name, part)
     return tubes, problems.found
+
+
+def _add(tubes: list[_Tube], name: str, source: Source) -> None:
+    header = read_header(source)
+    if header.is_empty or not _panel(tuple(header.channels)):
+        raise InputError(f"{source}: has no events.")
+    tube = next((one for one in tubes if _same_panel(one.headers[0], header)), None)
+    if tube is None:
+        tubes.append(tube := _Tube([], []))
+    tube.files.append(name)
+    tube.headers.append(header)
+
+
+@cache
+def _panel(channels: tuple[Channel, ...]) -> list[Channel]:
+    pairs = zip(channels, roles(channels), strict=True)
+    return [channel for channel, role in pairs if role.defines_populations]
+
+
+def _same_panel(one: Header, other: Header) -> bool:
+    """Whether a run would accept each file in a tube calibrated on the other."""
+    for ours, theirs in (one, other), (other, one):
+        panel = _panel(tuple(ours.channels))
+        if any(column_of(theirs, channel.name, {}) is None for channel in panel):
+            return False
+        if other_markers(theirs, panel, {}):
+            return False
+    return True
 
 
 def _subjects(tubes: list[_Tube]) -> list[list[str]]:
     """A guess: each file's path, less the words that only say which tube it is."""
     words = [
-        [re.split(r"[/_\s-]+", str(Path(name).with_suffix(""))) for name in tube.files]
+        [
+            re.split(
+                r"[/_\s-]+", f"{Path(name).with_suffix('')} {header.source.dataset or ''}".strip()
+            )
+            for name, header in zip(tube.files, tube.headers, strict=True)
+        ]
         for tube in tubes
     ]
     shared = [set.intersection(*map(set, own)) if len(own) > 1 else set() for own in words]
@@ -111,7 +166,7 @@ def _quoted(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)  # JSON is YAML, whatever a name holds.
 
 
-def _configuration(tubes: list[_Tube], sheet: Path, data: Path) -> str:
+def _configuration(tubes: list[_Tube], recipes: dict[str, Recipe], sheet: Path, data: Path) -> str:
     name = re.sub(r"\W+", "_", data.absolute().stem) or "cohort"
     lines = [
         "# Every setting is listed in levelgate's config/README.md.",
@@ -127,27 +182,23 @@ def _configuration(tubes: list[_Tube], sheet: Path, data: Path) -> str:
     ]
     gates = []
     for number, tube in enumerate(tubes, 1):
-        chosen = default_channels(tube.header.channels)
-        markers = _quoted([channel.label for channel in chosen])
-        lines += [
-            f"  # {len(tube.files)} files: {markers}",
-            f'  "{number}": {_quoted([one.name for one in chosen])}',
-        ]
-        proposals = [("singlets", area_and_height(tube.header.channels))]
-        proposals += [
-            ("viability", [one.name])
-            for one in chosen
-            if _VIABILITY.search(f"{one.name} {one.marker}")
-        ][:1]
-        gates += [
-            f'#   - {{kind: {kind}, channels: {_quoted(names)}, tubes: ["{number}"]}}'
-            for kind, names in proposals
-            if names
-        ]
+        if recipe := recipes.get(str(number)):
+            markers = [channel.stain or channel.short_name for channel in recipe.chosen]
+            lines += [
+                f"  # {len(tube.files)} files: {_quoted(markers)}",
+                f'  "{number}": {_quoted([channel.name for channel in recipe.chosen])}',
+            ]
+            survey = Survey(tube.headers[:CALIBRATION_FILES], Preparation())
+            gates += [
+                f"#   - {{kind: {gate.kind}, channels: {_quoted(gate.channels)}, "
+                f'tubes: ["{number}"]}}'
+                for gate in survey.proposed_gates()
+            ]
     if gates:
         lines += [
             "",
-            "# These gates suit the panels. To apply them, remove each line's leading '# '.",
+            "# These gates remove beads, doublets and dead cells. To apply them, remove each",
+            "# line's leading '# '.",
             "# gates:",
             *gates,
         ]

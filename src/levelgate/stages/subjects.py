@@ -7,7 +7,7 @@ import pandas as pd
 
 from levelgate.cohort.features import Features
 from levelgate.cohort.members import Unit
-from levelgate.cohort.model import load_model
+from levelgate.cohort.model_file import load_model
 from levelgate.errors import listing
 from levelgate.io.archive import load
 from levelgate.io.tsv import read_table, write_table

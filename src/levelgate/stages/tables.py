@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from levelgate.io.tsv import read_table, write_table
+from levelgate.settings.preparation import CALIBRATION_FORMAT
 
 
 def concatenate(parts: list[Path], table: Path) -> None:
@@ -15,5 +16,5 @@ def concatenate(parts: list[Path], table: Path) -> None:
 
 def gather_recipes(recipes: list[Path], calibration: Path) -> None:
     each = [json.loads(path.read_text("utf-8")) for path in recipes]
-    whole = {"format": 1, "tubes": {one["tube"]: one["recipe"] for one in each}}
+    whole = {"format": CALIBRATION_FORMAT, "tubes": {one["tube"]: one["recipe"] for one in each}}
     calibration.write_text(json.dumps(whole, indent=1, ensure_ascii=False), "utf-8")

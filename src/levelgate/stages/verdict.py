@@ -13,12 +13,13 @@ def summarise(scores: Path, warning: str, table: Path) -> None:
 def write_headline(
     scores: Path,
     other_splits: Path,
-    method: str,
+    chance: Path,
     positive: str,
     is_simulated: bool,
     warning: str,
     headline: Path,
 ) -> None:
     brief = verdict.summary(read_table(scores), warning)
-    lines = verdict.headline(brief, read_table(other_splits), method, positive, is_simulated)
+    checks = read_table(other_splits), read_table(chance)
+    lines = verdict.headline(brief, *checks, positive, is_simulated)
     headline.write_text("\nWarning: ".join(lines), "utf-8")

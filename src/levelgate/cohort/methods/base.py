@@ -23,6 +23,14 @@ class Method(ABC):
     def transform(self, X: np.ndarray) -> np.ndarray:
         """One member's features, from its events. There may be none."""
 
+    def check(self) -> None:  # noqa: B027
+        """Raise ValueError if arrays that were read from a file do not fit together."""
+
+
+def require_indices(indices: np.ndarray, length: int, below: int) -> None:
+    if indices.shape != (length,) or indices.min() < 0 or indices.max() >= below:
+        raise ValueError("an index is out of range")
+
 
 class Clustering(Method):
     """A method whose features are the shares of its clusters."""

@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from levelgate.cohort.methods.base import Clustering
+from levelgate.arrays import as_matrix
+from levelgate.cohort.methods.base import Clustering, require_indices
 from levelgate.levelset.hierarchy import MAX_EVENTS, SIGNIFICANCE, Hierarchy, fit_hierarchy
 from levelgate.settings.methods import LevelSet
 
@@ -26,6 +27,14 @@ class Populations(Clustering):
     @property
     def n_clusters(self) -> int:
         return len(self.valleys)
+
+    def check(self) -> None:
+        tree = self.hierarchy
+        if not tree.prototypes.shape[1:] == tree.centre.shape == tree.spread.shape:
+            raise ValueError("the prototypes have other channels")
+        as_matrix(tree.prototypes)
+        require_indices(tree.branch_of_prototype, len(tree.prototypes), len(tree.sizes))
+        require_indices(self.population_of_branch, len(tree.sizes), self.n_clusters)
 
     def label(self, X: np.ndarray) -> np.ndarray:
         return self.population_of_branch[self.hierarchy.branches(X)]

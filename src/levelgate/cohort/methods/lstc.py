@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from levelgate.cohort.methods.base import Clustering
+from levelgate.cohort.methods.base import Clustering, require_indices
 from levelgate.density.discretised import cell_density
 from levelgate.density.growth import CutTree, Grown, grow
 from levelgate.levelset.tree import LevelSetTree, level_set_tree
@@ -34,6 +34,9 @@ class Modes(Clustering):
     @property
     def n_clusters(self) -> int:
         return int(self.mode_of_cell.max()) + 1
+
+    def check(self) -> None:
+        require_indices(self.mode_of_cell, self.cells.n_cells, self.cells.n_cells)
 
     def label(self, X: np.ndarray) -> np.ndarray:
         return self.mode_of_cell[self.cells.apply(X)]

@@ -1,0 +1,67 @@
+"""Opening a stored model. The kernels trust their arrays, so it is checked before any use."""
+
+import zlib
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+
+from levelgate.cohort.features import Fitted
+from levelgate.cohort.model import FORMAT, Model, TubeModel
+from levelgate.errors import InputError
+from levelgate.io.archive import build, load_plain
+from levelgate.io.source import Source
+
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ImportError, EOFError)
+
+
+def load_model(path: Path) -> Model:
+    with Source(str(path)).open():
+        try:
+            plain = load_plain(path)
+            if plain["format"] <= FORMAT:
+                _check_model(model := build(Model, plain))
+                return model
+        except (*_DAMAGE, BadZipFile, zlib.error):
+            raise InputError(
+                f"{path}: is not a levelgate model, or is damaged. Give the model.npz of a run."
+            ) from None
+    raise InputError(
+        f"{path}: has format {plain['format']}, newer than {FORMAT}. Upgrade levelgate."
+    )
+
+
+def _check_model(model: Model) -> None:
+    """Raises ValueError or IndexError for a model with a bad index, shape or value."""
+    features = [_check_tube(tube) for tube in model.tubes.values()]
+    joined, machine = np.concatenate(features)[None], model.machine
+    _require(machine.centre.shape == machine.spread.shape == joined.shape[1:])
+    _require(machine.excess is None or machine.excess.ceiling.shape == joined.shape[1:])
+    _require(np.isfinite(machine.decide(joined)).all())
+
+
+def _require(holds: object) -> None:
+    if not holds:
+        raise ValueError("its parts do not fit together")
+
+
+def _check_tube(tube: TubeModel) -> np.ndarray:
+    recipe, d = tube.recipe, tube.recipe.n_chosen
+    places = [*recipe.saturating, *(at for gate in recipe.gates for at in gate.columns), d - 1]
+    _require(all(0 <= at < len(recipe.channels) for at in places))
+    _require(len(recipe.transformed(np.ones((1, len(recipe.channels))))[0]))
+    _require(recipe.format == 1 or len(recipe.scales) == len(recipe.channels))
+    _require(tube.familiar.summaries.shape[1:] == (5, d) and tube.familiar.spread.shape == (d,))
+    probe = np.random.default_rng(0).normal(size=(50, d)).astype(np.float32)
+    for fitted in tube.classifier, tube.populations:
+        _check_fitted(fitted, d)
+    n_populations = tube.populations.method.n_clusters
+    _require(tube.populations.labels(probe).max() < n_populations)
+    _require(all(1 <= number <= n_populations for number in tube.population_names))
+    return tube.classifier.features(probe)
+
+
+def _check_fitted(fitted: Fitted, d: int) -> None:
+    _require(fitted.columns.shape == fitted.centre.shape == fitted.spread.shape)
+    _require(fitted.columns.min() >= 0 and fitted.columns.max() < d)
+    fitted.method.check()

@@ -1,0 +1,41 @@
+"""What a recipe removes from one sample, as a chain of gates that Gating-ML can express."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from levelgate.gates.boxes import boxes_for
+from levelgate.io.gatingml import Shape
+from levelgate.io.sample import Sample
+from levelgate.preprocess.gating import area_over_height
+from levelgate.preprocess.recipe import Recipe
+
+
+def parent_gates(recipe: Recipe, sample: Sample) -> dict[str, Shape]:
+    """Each gate by its name, within the one before. Limits are exact; regions become boxes."""
+    plan, steps = recipe.plan(sample.header), recipe.gated(sample).steps
+    raw = sample.events.where(sample.events.abs() < 1e30, 0)
+    linear = raw.copy()
+    if plan.matrix is not None:
+        linear[plan.matrix.columns] = raw[plan.matrix.columns].to_numpy() @ np.linalg.inv(
+            plan.matrix
+        )
+    names = [sample.header.names[at] for at in plan.columns]
+    gates: dict[str, Shape] = {}
+
+    def add(name: str, X: np.ndarray, is_kept: np.ndarray, like: Shape) -> None:
+        boxes = boxes_for(X, is_kept.astype(int), recipe.settings.seed)[1].boxes
+        name = f"{name}{len(gates) + 1}" if name in gates else name
+        gates[name] = replace(like, boxes=boxes, parent=["", *gates][-1])
+
+    if recipe.saturating:
+        own = [names[at] for at in recipe.saturating]
+        is_kept = np.isin(np.arange(len(raw)), steps[0])
+        add("unsaturated", raw[own].to_numpy(), is_kept, Shape(channels=own, is_raw=True))
+    for gate, before, after in zip(recipe.gates, steps, steps[1:], strict=False):
+        kind = gate.settings.kind
+        own = [names[at] for at in gate.columns] or sample.header.names
+        X, is_ratio = linear[own].to_numpy()[before], kind == "singlets"
+        X = area_over_height(X)[:, None] if is_ratio else X
+        add(kind, X, np.isin(before, after), Shape(channels=own, is_ratio=is_ratio))
+    return gates

@@ -1,0 +1,196 @@
+"""Nothing may be found in nothing: event counts, batches, lopsided classes and copied files."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from panels import stains
+from scipy import stats
+
+import levelgate as lg
+from benchmarks.nulls import METHODS, RealStudy, null_results
+from benchmarks.real_studies import start
+from levelgate.cohort import verdict
+from levelgate.cohort.copies import Sketch, refuse_copies
+from levelgate.cohort.differences import CONFOUNDED, differences
+from levelgate.cohort.evaluation import Task
+from levelgate.cohort.features import Features
+from levelgate.cohort.matching import matched_counts
+from levelgate.cohort.members import Unit
+from levelgate.cohort.nuisances import Measured, nuisances
+from levelgate.cohort.shuffling import Shuffles
+from levelgate.errors import Problems
+from levelgate.io.sample import Acquisition
+from levelgate.repeats import original_rows
+from levelgate.settings.methods import Svm
+
+
+def blobs(n, seed=0):
+    return np.arcsinh(np.column_stack([*stains(n=n, seed=seed).values()]) / 150).astype(np.float32)
+
+
+@given(st.lists(st.tuples(st.integers(1, 10**6), st.integers(1, 10**6)), min_size=1, max_size=20))
+def test_classes_of_one_size_get_the_same_counts(pairs):
+    counts, is_positive = np.ravel(pairs), np.tile([True, False], len(pairs))
+    matched = matched_counts(counts, is_positive)
+    lower = np.minimum(np.sort(counts[is_positive]), np.sort(counts[~is_positive]))
+    assert sorted(matched[is_positive]) == sorted(matched[~is_positive]) == lower.tolist()
+    assert (matched <= counts).all()
+
+
+@pytest.mark.parametrize(
+    ("labels", "subjects", "batches", "count"),
+    [
+        ("110000", "abcdef", "111111", 15),
+        ("111000", "aabccd", "111111", 6),
+        ("100110", "abcdef", "111222", 9),
+        ("111000", "abcdef", "111222", 1),
+        ("101010", "aabbcc", "111122", 8),
+        ("101010", "aabbcc", "121212", 1),
+        ("101001", "aabbcc", "121212", 3),
+    ],
+)
+def test_shuffles_keep_subjects_whole_and_batches_as_they_are(labels, subjects, batches, count):
+    is_positive = np.array([label == "1" for label in labels])
+    shuffles = Shuffles(is_positive, subjects, batches)
+    every = {tuple(row) for row in shuffles.every()}
+    assert shuffles.count == len(every) == count and tuple(is_positive) in every
+    assert {tuple(row) for row in shuffles.drawn(300, np.random.default_rng(0))} == every
+
+
+def compared(counts, is_positive, totals=1000, batches=""):
+    """`counts` has a row for each subject, and a column for each population."""
+    subjects = pd.DataFrame({"condition": np.where(is_positive, "ill", "well")})
+    subjects = subjects.assign(subject=subjects.index, of_events=totals, batch=batches)
+    parts = [subjects.assign(population=n, count=own) for n, own in enumerate(np.transpose(counts))]
+    return differences(
+        pd.concat(parts).assign(tube="1", visit="", name="", mostly_one_subject=False), "ill"
+    )
+
+
+def test_many_zeros_get_the_exact_permutation_value():
+    found = compared(np.c_[[300, 200, 0, 0, 100] + [0] * 15], np.arange(20) < 4)
+    assert found.p_value.item() == pytest.approx(2 * 153 / 4845)
+
+
+def test_a_large_study_agrees_with_scipy():
+    counts, is_positive = np.random.default_rng(0).integers(0, 99, (60, 5)), np.arange(60) < 25
+    found = compared(counts, is_positive).sort_values("population")
+    expected = stats.mannwhitneyu(counts[:25], counts[25:])
+    np.testing.assert_allclose(found.p_value, expected.pvalue, atol=0.01)
+    np.testing.assert_allclose(found.effect_size, 2 * expected.statistic / (25 * 35) - 1)
+
+
+def test_a_rare_population_does_not_differ_by_being_missed_in_small_files():
+    rng, is_positive = np.random.default_rng(0), np.arange(40) < 20
+    totals = np.where(is_positive, 500, 20_000)
+    counts = rng.binomial(totals[:, None], 0.0005, (40, 60))
+    shares = counts / totals[:, None]
+    assert (stats.mannwhitneyu(shares[:20], shares[20:]).pvalue < 0.05).mean() > 0.5
+    assert (compared(counts, is_positive, totals).p_value < 0.05).mean() < 0.1
+
+
+def test_a_batch_effect_is_no_difference_and_hides_none():
+    rng, batch = np.random.default_rng(0), np.arange(40) // 20
+    is_positive = np.where(batch, np.arange(40) % 5 > 0, np.arange(40) % 5 == 0)
+    counts = rng.poisson(100 + 200 * batch[:, None] + [0, 60] * is_positive[:, None])
+    assert compared(counts, is_positive).p_adjusted.max() < 0.01
+    allowed = compared(counts, is_positive, batches=batch.astype(str)).set_index("population")
+    assert allowed.p_adjusted[1] < 0.01 and allowed.p_adjusted[0] > 0.05
+    hopeless = compared(counts, batch == 1, batches=batch.astype(str))
+    assert set(hopeless.test) == {CONFOUNDED} and set(hopeless.p_value) == {1}
+
+
+def headline(values, is_positive, batches=None, acquisitions=None):
+    units = [
+        Unit(str(n), "", "x", "" if batches is None else str(batches[n]), bool(label))
+        for n, label in enumerate(is_positive)
+    ]
+    task = Task.of(
+        Features([u.key for u in units], values, None, "standard", None), units, Svm(), 0
+    )
+    scores = task.scores(task.decisions(12)).assign(method="kmeans", tube="all")
+    files = [
+        Measured(f"s{n}.fcs", unit.key, "1", 1000, "file", own, ["pe"])
+        for n, (unit, own) in enumerate(
+            zip(units, acquisitions or [Acquisition()] * 99, strict=False)
+        )
+    ]
+    auc = scores.auc.mean()
+    rows = [{"predictor": "kmeans", "auc": auc, **vars(task.chance(auc, 12))}]
+    rows += [task.nuisance_alone(one, 12) for one in nuisances(units, files)]
+    others = pd.DataFrame(columns=["method", "tube", "split", "auc"])
+    return "\n".join(
+        verdict.headline(verdict.summary(scores, ""), others, pd.DataFrame(rows), "x", False)
+    )
+
+
+def test_the_headline_says_whether_there_is_anything():
+    noise, lopsided = np.random.default_rng(0).normal(size=(50, 3)), np.arange(50) < 45
+    said = headline(noise, lopsided)
+    assert said.startswith("No finding: the score is no better than chance")
+    assert "mean F1 0.9" in said and "shuffled: F1 0.9" in said
+    assert headline(noise + 4 * lopsided[:, None], lopsided).startswith(
+        "The conditions can be told"
+    )
+    tiny = np.arange(6) < 3
+    assert "the least possible is 0.1)" in headline(noise[:6] + 9 * tiny[:, None], tiny)
+
+
+def test_a_score_that_the_batches_explain_is_no_finding():
+    batch = np.arange(40) // 20
+    is_positive = np.where(batch, np.arange(40) % 5 > 0, np.arange(40) % 5 == 0)
+    values = np.random.default_rng(0).normal(size=(40, 3)) + 4 * batch[:, None]
+    assert headline(values, is_positive).startswith("The conditions can be told")
+    said = headline(values, is_positive, batch)
+    assert said.startswith("No finding") and "Batch and condition are confounded" in said
+
+
+@pytest.mark.parametrize(
+    ("name", "acquisition"),
+    [
+        ("run date", lambda n: Acquisition(date=f"{n + 1:02}-MAR-2031")),
+        ("instrument", lambda n: Acquisition(instrument=f"Serial 203{n // 8}")),
+        ("voltages", lambda n: Acquisition(voltages={"pe": ("$P4V", 2031 + n // 8)})),
+        ("range", lambda n: Acquisition(ranges={"pe": ("$P4R", 2 ** (18 + n // 8 * 4))})),
+    ],
+)
+def test_each_nuisance_is_named_without_its_values(name, acquisition):
+    values, is_positive = np.random.default_rng(0).normal(size=(16, 3)), np.arange(16) < 8
+    said = headline(values, is_positive, None, [acquisition(n) for n in range(16)])
+    assert f"{name} alone can predict" in said and "203" not in said
+    assert ("$P4" in said and "s8.fcs" in said) == (name in ("voltages", "range"))
+    mixed = headline(values, is_positive, None, [acquisition(n * 7 % 16) for n in range(16)])
+    assert "alone" not in mixed and ("differ in range" in mixed) == (name == "range")
+
+
+def test_copied_events_are_refused_with_both_names():
+    rng, events = np.random.default_rng(0), blobs(8000)
+    coarse = [rng.integers(0, 30, (5000, 2)) for _ in range(2)]
+    files = {"a": events, "other": blobs(8000, 1), "coarse": coarse[0], "also coarse": coarse[1]}
+    for original, copy in ("a", rng.permutation(events)), ("a", events[::4]), ("coarse", coarse[0]):
+        sketches = {name: Sketch.of(own) for name, own in (files | {"copy": copy}).items()}
+        refuse_copies(sketches, problems := Problems())
+        assert [found.split(" hold")[0] for found in problems.found] == [f"{original} and copy"]
+
+
+def test_events_drawn_with_replacement_make_no_populations():
+    rng = np.random.default_rng(0)
+    resampled = blobs(2400)[rng.integers(2400, size=12_000)]
+    assert lg.LevelSetClustering().fit(resampled).n_clusters_ == 4
+    for natural in (blobs(5000) * 3).round(), np.vstack([blobs(4000), np.ones((1000, 4))]):
+        assert len(original_rows(natural)) == 5000
+
+
+@pytest.mark.parametrize("kept", [1.0, 0.5, 0.1])
+def test_null_cohorts_from_real_studies(shared, tmp_path, kept):
+    """Unmatched, a tenth gives AUCs up to 1. The margin is three standard errors."""
+    found = pd.concat(
+        null_results(
+            RealStudy.read(start(name, tmp_path, shared / "data"), 400), kept, 8, METHODS, 0
+        )
+        for name in ("covid", "hvtn")
+    )
+    assert (found[METHODS].mean() - 0.5).abs().max() < 0.09
+    assert found.drop(columns=METHODS).sum().max() <= 3

@@ -1,0 +1,181 @@
+"""Which columns are markers."""
+
+import numpy as np
+import pytest
+from fcs_files import data_set
+from panels import FLOW, MARKERS, MASS, names, noise, recipe_of, save, stains, used
+
+from levelgate.cohort.channel_table import channel_table, left_in_notes
+from levelgate.io.channels import Channel
+from levelgate.io.markers import marker_in
+from levelgate.io.source import Source
+from levelgate.preprocess.roles import roles
+
+RNG = np.random.default_rng(0)
+
+
+@pytest.mark.parametrize(
+    ("label", "marker"),
+    [
+        ("CD45-ECD", "CD45"),
+        ("154Sm_CD45", "CD45"),
+        ("Cd110_CD45", "CD45"),
+        ("CD110", "CD110"),
+        ("CD3(110:114)Dd", "CD3"),
+        ("pS6(Yb172)Dd", "pS6"),
+        ("PerCPCy5.5.CD16.32", "CD16.32"),
+        ("BUV737.B220", "B220"),
+        ("CD21;FITC;530/30@488/B", "CD21"),
+        ("CD62L APC-eF780", "CD62L"),
+        ("CD4PE", "CD4"),
+        ("PECAM", "PECAM"),
+        ("HLA-A", "HLA-A"),
+        ("p38", "p38"),
+        ("Alexa Fluor™ 405-A", ""),
+        ("PE-Texas Red-A", ""),
+        ("GYG.670.A", ""),
+        ("FL1 Log", ""),
+        ("190BCKG", ""),
+    ],
+)
+def test_the_marker_in_a_label(label, marker):
+    assert marker_in(label) == marker
+
+
+@pytest.mark.parametrize(
+    ("columns", "chosen"),
+    [
+        ("FSC-H|FSC-A|FSC-W|FL1-H|Time|Width||Event #", "FSC-A|FL1-H"),
+        ("FL1-Log_Area|FL1-Area|FL1-Height|TIME2|HDR-T", "FL1-Area"),
+        ("FITC-A|Comp-FITC-A|Red B-A|Red A-A|HLA-DR|X", "Comp-FITC-A|Red B-A|Red A-A|HLA-DR"),
+        ("Event_length|Nd142Di=142Nd_CD19|Ce140Di=140Ce|Center", "Nd142Di"),
+        ("Nd142Di|Ce140Di|Ir191Di|Pd102Di|Xe131Di|Pt195Di|Sm147Di", "Nd142Di|Sm147Di"),
+        ("I127Di=IdU|Gd157Di=CD132 or blank|Yb176Di=176Yb_empty|SOM", "I127Di|Gd157Di"),
+        ("FITC-A|<FITC-A>|PE-A|PE-A-Compensated|BSC-A", "<FITC-A>|PE-A-Compensated|BSC-A"),
+        ("FSC-A_Duplicate=FSC-A|Comp.FSC.PMT.A|FSC.PMT.A", "FSC-A_Duplicate|FSC.PMT.A"),
+        ("UV1 (375)-A|UV1 (375)-T|B2-A|BV421-A|Size (FSC)|WaveformPresent", "BV421-A"),
+        ("V1-A|B2-A|R1-A", "V1-A|B2-A|R1-A"),
+        ("FITC-A=CD3|PE-A=CD4|BV510-A=Zombie Aqua|APC-A=L/D|BV605-A", "FITC-A|PE-A"),
+        ("FITC-A=PI3K|PE-A=LDLR|APC-A=Livin|BV421-A=BCL2", "FITC-A|PE-A|APC-A|BV421-A"),
+        ("FoxP3|Helios|Perforin|Comp-BV605-A", "FoxP3|Helios|Perforin"),
+        ("HLA-A|HLA-H|CD8|CD8_b", "HLA-A|HLA-H|CD8|CD8_b"),
+        ("FSC-A|FL2-A=PI", "FSC-A|FL2-A"),
+    ],
+)
+def test_what_the_names_alone_decide(columns, chosen):
+    channels = [Channel(*name.split("=")) for name in columns.split("|")]
+    pairs = zip(channels, roles(channels), strict=True)
+    assert "|".join(channel.name for channel, role in pairs if role.defines_populations) == chosen
+
+
+def test_a_mass_cytometer_gives_its_antibodies_and_channels_for_gates(tmp_path):
+    is_bead, is_dead, is_doublet = (np.arange(600) % 20 == n for n in range(3))
+    technical = {
+        "Pd102Di=102Pd_BC1": noise(300, 30),
+        "BC4(Tb159)Dd=BC4": noise(300, 30),
+        "BCKG190Di=190BCKG": np.abs(noise(0, 1)),
+        "Ce140Di=140Ce_Beads": np.abs(noise(2000 * is_bead, 1)),
+        "Ir191Di=191Ir_DNA1": noise(300, 15, seed=1) * (1 + is_doublet),
+        "Pt195Di=Cisplatin": np.abs(noise(500 * is_dead, 3)),
+        "Gaussian_fit": noise(500, 30, seed=2),
+    }
+    markers = stains(["CD3(110:114)Dd=CD3", *MASS[1:]], mass=True)
+    source = save(tmp_path / "a.fcs", markers | technical)
+    recipe = recipe_of(source)
+    assert used(recipe) == names(markers)
+    assert {str(transform) for transform in recipe.transforms} == {"arcsinh (cofactor 5)"}
+    assert recipe.left_in == pytest.approx(
+        {"beads": 0.05, "dna": 0.053, "viability": 0.056}, abs=0.01
+    )
+    assert [note.split()[0] for note in left_in_notes("1", recipe)] == ["Beads", "Debris", "Dead"]
+
+    gates = [{"kind": "beads", "channels": ["Ce140Di"]}, {"kind": "dna", "channels": ["DNA1"]}]
+    gated = recipe_of(source, gates=[*gates, {"kind": "viability", "channels": ["Cisplatin"]}])
+    kept = gated.clean(gated.read(source), "a").rows
+    assert len(kept) > 505 and not (is_bead | is_dead | is_doublet)[kept].any()
+    assert not gated.left_in
+
+
+def test_one_antibody_on_several_masses_is_a_barcode_if_files_differ_in_it(tmp_path):
+    sources = []
+    for file in range(3):
+        columns = {f"Cd11{n}Di=CD45": np.abs(noise(300 * (n != file), 2, seed=n)) for n in range(3)}
+        sources.append(save(tmp_path / f"{file}.fcs", stains(MASS, seed=file, mass=True) | columns))
+    assert used(recipe_of(*sources)) == names(MASS)
+
+
+@pytest.mark.parametrize("rounded", [False, True])
+def test_whatever_a_program_appends_to_a_table_is_known_by_its_values(tmp_path, rounded):
+    markers, sources = ["CD3", "Perforin", "Helios", "Tbet"], []
+    for file in range(3):
+        columns = {k: v.round() if rounded else v for k, v in stains(markers, seed=file).items()}
+        columns |= {
+            "Perforin_t": np.arcsinh(columns["Perforin"] / 150),
+            "CD3_asinh": np.arcsinh(columns["CD3"] / 150) + noise(0, 0.1),
+            "Age": np.full(600, 30.5 + file),
+            "meta": RNG.integers(1, 13, 600),
+            "CD3 positive": columns["CD3"] > 1000,
+            "kept_row": np.sort(RNG.choice(5000, 600, replace=False)),
+            "seconds": np.cumsum(RNG.exponential(0.1, 600)),
+            "map1": noise(0, 20, seed=file),
+            "map2": noise(0, 20, seed=file + 9),
+        }
+        columns["CD3 positive"] = columns["CD3 positive"].astype(int)
+        sources.append(save(tmp_path / f"{file}.csv", columns))
+    recipe = recipe_of(*sources)
+    assert used(recipe) == set(markers)
+    reasons = channel_table(recipe, [["none"] * 4]).set_index("channel").reason
+    assert reasons[["Perforin_t", "Age", "meta", "seconds"]].tolist() == [
+        "derived from Perforin",
+        "constant within each file",
+        "holds a few integer codes",
+        "counts the events, or their time",
+    ]
+
+
+def test_weak_counts_and_a_sorted_table_lose_no_marker(tmp_path):
+    columns = {k: v.round() for k, v in stains(MARKERS, mass=True).items()}
+    columns |= {"Helios": RNG.poisson(0.7, 600), "Tbet": np.sort(RNG.lognormal(3, 1, 600)).round()}
+    recipe = recipe_of(save(tmp_path / "a.csv", columns))
+    assert used(recipe) == set(columns)
+    assert {str(transform) for transform in recipe.transforms} == {"arcsinh (cofactor 5)"}
+
+
+def test_an_unlabelled_detector_is_kept_only_if_it_holds_a_stain_of_its_own(tmp_path):
+    columns = stains()
+    columns |= {
+        "BV421-A": noise(),
+        "BV510-A": noise() + 0.3 * columns[FLOW[0]],
+        "BV605-A": noise() + (RNG.random(600) < 0.2) * RNG.lognormal(9, 0.3, 600),
+    }
+    assert used(recipe_of(save(tmp_path / "a.fcs", columns))) == {*names(FLOW), "BV605-A"}
+
+
+def test_the_types_of_fcs_3_2_decide(tmp_path):
+    types = {"488/10-A": "Forward Scatter", "T0": "Time", "Cls": "Classification"}
+    types |= {"Det3-A": "Raw Fluorescence", "Dye-A": "Unmixed Fluorescence", "Blob-A": None}
+    columns = {name: noise(1000, seed=n) for n, name in enumerate(types)}
+    keywords = {f"$P{n}TYPE": kind for n, kind in enumerate(types.values(), 1)}
+    columns["Blob"] = columns.pop("Blob-A")
+    recipe = recipe_of(save(tmp_path / "a.fcs", columns, **keywords, **{"$P6FEATURE": "MaskSize"}))
+    assert [channel.name for channel in recipe.chosen] == ["488/10-A", "Dye-A"]
+    assert [transform.kind for transform in recipe.transforms] == ["none", "logicle"]
+
+
+@pytest.mark.parametrize("evidence", [{"$P1S": "CD8 PE"}, {"$P1E": "4,0"}])
+def test_the_stained_or_log_amplified_measurement_wins(tmp_path, evidence):
+    rows = np.column_stack([RNG.integers(0, 800, 99), RNG.integers(0, 9, 99)])
+    keywords = {"$P1R": 1024, "$P2R": 1024} | evidence
+    (tmp_path / "a.fcs").write_bytes(data_set(rows, ["FL2-H", "FL2-A"], keywords=keywords))
+    assert used(recipe_of(Source(str(tmp_path / "a.fcs")))) == {"FL2-H"}
+
+
+def test_the_settings_overrule_the_evidence_and_the_table_says_so(tmp_path):
+    source = save(tmp_path / "a.fcs", stains() | {"BV510-A=Live/Dead": noise()})
+    table = channel_table(recipe_of(source, channels=["CD3", "Live/Dead"]), [["none"] * 2])
+    assert table.set_index("marker").loc[["CD3", "Live/Dead", "CD4"], "use"].tolist() == [
+        "populations",
+        "populations",
+        "none",
+    ]
+    assert table.reason.str.contains("named in `channels`").sum() == 4

@@ -1,0 +1,155 @@
+"""Gates that come from other programs, and gates that go back to them."""
+
+import flowkit
+import numpy as np
+import pytest
+from panels import cleaned, noise, recipe_of, save, stains
+
+import levelgate as lg
+from levelgate.cohort.features import fit
+from levelgate.io import archive
+from levelgate.io.tsv import read_table
+from levelgate.preprocess.recipe import Recipe
+from levelgate.settings.workflow import Export
+from levelgate.stages.arguments import File
+from levelgate.stages.export import export_tube
+from levelgate.stages.one_file import OneFile
+
+NAMESPACES = " ".join(
+    f'xmlns:{prefix}="http://www.isac-net.org/std/Gating-ML/v2.0/{name}"'
+    for prefix, name in [
+        ("gating", "gating"),
+        ("transforms", "transformations"),
+        ("data-type", "datatypes"),
+    ]
+)
+
+
+def below(limit, attributes=""):
+    name = '<data-type:fcs-dimension data-type:name="FL1-A"/>'
+    limits = f'gating:min="0" gating:max="{limit}"'
+    return f"<gating:dimension {limits} {attributes}>{name}</gating:dimension>"
+
+
+def workspace(path, limits):
+    samples = [
+        f'<Sample><DataSet uri="file:/home/Smith/{folder}/Tube%201.fcs" sampleID="{n}"/>'
+        '<Transformations/><Keywords><Keyword name="PATIENT ID" value="Jones"/></Keywords>'
+        f'<SampleNode name="Tube 1.fcs" sampleID="{n}"><Subpopulations>'
+        '<Population name="Live" owningGroup=""><Gate><gating:RectangleGate eventsInside="1">'
+        f"{below(limit)}</gating:RectangleGate></Gate></Population></Subpopulations></SampleNode>"
+        "</Sample>"
+        for n, (folder, limit) in enumerate(limits.items())
+    ]
+    path.write_text(
+        f'<Workspace flowJoVersion="10.8.1" {NAMESPACES}><Groups/>'
+        f"<SampleList>{''.join(samples)}</SampleList></Workspace>"
+    )
+    return [{"kind": "file", "path": str(path), "name": "Live"}]
+
+
+def counting(path):
+    path.parent.mkdir(exist_ok=True)
+    return save(path, {"FL1-A": np.arange(100.0)})
+
+
+def test_samples_of_one_name_get_their_own_gates_which_the_recipe_holds(tmp_path):
+    gates = workspace(tmp_path / "own.wsp", {"p1": 10, "p2": 90})
+    sources = [counting(tmp_path / folder / "Tube 1.fcs") for folder in ("p1", "p2")]
+    archive.save(tmp_path / "recipe.npz", recipe_of(*sources, gates=gates))
+    (tmp_path / "own.wsp").unlink()
+    recipe = archive.load(tmp_path / "recipe.npz", Recipe)
+    assert [len(cleaned(recipe, source).rows) for source in sources] == [10, 90]
+    assert "Jones" not in recipe.gates[0].content and "Smith" not in recipe.gates[0].content
+    for path, message in ("p3/other.fcs", "has no gates"), ("p3/Tube 1.fcs", "several samples"):
+        with pytest.raises(lg.InputError, match=message):
+            cleaned(recipe, counting(tmp_path / path))
+
+
+def test_gates_with_opaque_ids_go_by_their_names(tmp_path):
+    gates = [
+        f'<gating:RectangleGate gating:id="Gate_{limit}_x">'
+        f"<data-type:custom_info><cytobank><name>{name}</name></cytobank></data-type:custom_info>"
+        f"""{below(limit, 'gating:compensation-ref="uncompensated"')}</gating:RectangleGate>"""
+        for name, limit in [("Live", 30), ("Singlets", 70)]
+    ]
+    (path := tmp_path / "export.xml").write_text(
+        f"<gating:Gating-ML {NAMESPACES}>{''.join(gates)}</gating:Gating-ML>"
+    )
+    source, gate = counting(tmp_path / "a.fcs"), {"kind": "file", "path": str(path)}
+    assert len(cleaned(recipe_of(source, gates=[gate | {"name": "Live"}]), source).rows) == 30
+    with pytest.raises(lg.InputError, match="one of: Live, Singlets"):
+        cleaned(recipe_of(source, gates=[gate]), source)
+
+
+def test_what_flowjo_itself_wrote(shared):
+    sample, folder = lg.read_sample(shared / "data/flowjo/68983.fcs"), shared / "data/flowjo"
+    source = sample.header.source
+    gate = {"kind": "file", "path": str(folder / "gating.wsp"), "name": "B cells"}
+    theirs = flowkit.Workspace(str(folder / "gating.wsp"), fcs_samples=source.path)
+    theirs.analyze_samples(use_mp=False)
+    expected = theirs.get_gate_membership(theirs.get_sample_ids()[0], "B cells")
+    assert (
+        cleaned(recipe_of(source, gates=[gate]), source).rows.tolist()
+        == expected.nonzero()[0].tolist()
+    )
+    with pytest.raises(lg.InputError, match=r"FlowJo's own form.*\.wsp"):
+        recipe_of(source, gates=[gate | {"path": str(folder / "manualGating.xml")}])
+
+
+def test_an_automatic_gate_keeps_nothing_where_its_cells_are_absent(tmp_path):
+    def sample(name, seed, has_cells):
+        cd4 = noise(n=3000, seed=seed) + has_cells * (np.arange(3000) < 900) * noise(
+            9000, 1500, 3000
+        )
+        cd8 = noise(n=3000, seed=seed + 50) + (np.arange(3000) > 2000) * noise(9000, 1500, 3000)
+        return save(tmp_path / f"{name}.fcs", {"FITC-A=CD4": cd4, "PE-A=CD8": cd8})
+
+    usual, lacking = [sample(seed, seed, True) for seed in range(4)], sample("lacking", 9, False)
+    gate = {"kind": "auto", "channels": ["CD4", "CD8"], "pick": "CD4 high, CD8 low"}
+    recipe = recipe_of(*usual, lacking, gates=[gate])
+    assert all(850 < len(cleaned(recipe, source).rows) <= 900 for source in usual)
+    found = cleaned(recipe, lacking)
+    assert not len(found.rows) and found.notes["region_not_found"]
+
+
+def test_exported_gates_keep_a_matrix_whose_names_are_spelt_otherwise(tmp_path):
+    first, second = stains(["CD3"], n=2000)["CD3"], noise(n=2000)
+    source = save(tmp_path / "a.fcs", {"BL 530/30-A": first, "BL 585/42-A": second + 0.4 * first})
+    (matrix := tmp_path / "matrix.csv").write_text("BL 530_30-A,BL 585_42-A\n1,0.4\n0,1\n")
+    names, options = ["BL 530/30-A", "BL 585/42-A"], {"compensation": str(matrix)}
+    regions = OneFile(tmp_path / "a.fcs", names, options, None, 0.05).write_gates(
+        tmp_path, None, None
+    )
+    gated = flowkit.parse_gating_xml(str(tmp_path / "gates.xml")).gate_sample(
+        flowkit.Sample(source.path)
+    )
+    assert [gated.get_gate_count(f"region{n}") for n in regions.region] == regions.events.tolist()
+    assert regions.events.sum() > 1900
+
+
+def test_exported_populations_lie_within_the_gates_that_came_before(tmp_path):
+    rows = np.arange(2000)
+    height = noise(60_000, 5000, 2000, seed=1)
+    columns = stains(n=2000) | {"FSC-H": height}
+    columns["FSC-A"] = np.where(rows % 50 == 2, 2**18, height * noise(1.2, 0.02, 2000))
+    columns["FSC-A"] *= 1 + 0.8 * (rows % 10 == 0)
+    columns["BV510-A=Live/Dead"] = noise(n=2000, seed=2) + 9000 * (rows % 10 == 1)
+    columns["FL1-A=CD45"] = noise(50, 20, 2000, seed=3)
+    source = save(tmp_path / "a.fcs", columns, SPILL="2,FITC-A,BV510-A,1,0.01,0,1")
+    gates = [{"kind": "singlets"}, {"kind": "viability", "channels": ["Live/Dead"]}]
+    gates += workspace(tmp_path / "own.wsp", {"p1": 80})
+    recipe = recipe_of(source, gates=gates, drop_saturated=True, transform={"input": "linear"})
+    kept = cleaned(recipe, source)
+    (tmp_path / "recipe.json").write_text(archive.to_json({"recipe": recipe}))
+    archive.save(tmp_path / "fitted.npz", fit([kept.events], "levelset", {}, 10**6, 0))
+    paths, out = (tmp_path / "recipe.json", tmp_path / "fitted.npz"), tmp_path / "export"
+    export_tube(*paths, [File("a.fcs", "1", source)], Export(fcs=True, gatingml=True), out)
+
+    strategy = flowkit.parse_gating_xml(str(out / "a.xml"))
+    gated = strategy.gate_sample(flowkit.Sample(out / "a.fcs"))
+    labels = sum(n * gated.get_gate_membership(f"population{n}") for n in range(1, 5))
+    assert 1300 < len(kept.rows) < 1600 and labels.nonzero()[0].tolist() == kept.rows.tolist()
+    agreeing = (labels == lg.read_sample(out / "a.fcs").events.population).mean()
+    assert read_table(out / "index.tsv").gates_agree.item() == pytest.approx(agreeing)
+    assert agreeing > 0.99

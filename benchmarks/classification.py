@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import levelgate as lg
-from benchmarks.common import CROHN, FULL, SHARED, WORK, command, flowsom_nodes, results, workflow
+from benchmarks.common import CROHN, FULL, WORK, command, flowsom_nodes, results, workflow
 from levelgate.cohort.evaluation import paired_interval
 from levelgate.cohort.features import Features, pool
 from levelgate.cohort.members import Cohort, Member
@@ -77,24 +77,6 @@ def methods() -> None:
         f1["FlowSOM, square roots"] = rooted.f1.to_numpy()
         print(settings["name"])
         _print(f1)
-
-
-def equal_events() -> None:
-    """Crohn's patients have fewer events. Here each subject with a file of 400 gives 400."""
-    folder = SHARED / "data/crohn"
-    sheet = pd.read_csv(CROHN["samples"])
-    sheet = sheet[[len(lg.read_sample(folder / file).values) >= 400 for file in sheet.file]]
-    sheet = sheet.drop_duplicates("subject")
-    sheet.to_csv(WORK / "equal.csv", index=False)
-    settings = CROHN | {
-        "name": "equal",
-        "samples": "equal.csv",
-        "data": str(folder),
-        "events_per_sample": 400,
-    }
-    workflow(settings, "scores")
-    print(sheet.condition.value_counts().to_dict())
-    _print(_f1(settings))
 
 
 def blasts() -> None:
@@ -213,4 +195,4 @@ def studies() -> None:
             )
 
 
-BENCHMARKS = [methods, equal_events, blasts, unseen, normalisation, studies]
+BENCHMARKS = [methods, blasts, unseen, normalisation, studies]

@@ -1,24 +1,33 @@
 """What users stored with a release still opens, and gives what it gave."""
 
+import json
+import shutil
+
 import numpy as np
+import panels
 import pytest
 from cohorts import ROOT
 
 import levelgate as lg
 from levelgate.cohort.model_file import load_model
-from levelgate.io.archive import load_plain, save
+from levelgate.io.archive import build, load_plain, save
 from levelgate.io.tsv import read_table
+from levelgate.preprocess.recipe import Recipe
 from levelgate.stages.prediction import predict_sheet
 
 STORED = ROOT / "tests/stored"
 
 
-def test_a_model_of_format_1(tmp_path):
-    """The files are simulated. `expected.tsv` is what the release that wrote the model gave."""
+@pytest.mark.parametrize("format", [1, 2])
+def test_a_model_of_each_format(tmp_path, format):
+    """The files are simulated. The table is what the release that wrote the model gave."""
     predict_sheet(
-        STORED / "model_format_1.npz", str(STORED / "sheet.csv"), None, tmp_path / "now.tsv"
+        STORED / f"model_format_{format}.npz", str(STORED / "sheet.csv"), None, tmp_path / "now.tsv"
     )
-    now, then = read_table(tmp_path / "now.tsv"), read_table(STORED / "expected.tsv")
+    now, then = (
+        read_table(tmp_path / "now.tsv"),
+        read_table(STORED / f"expected_format_{format}.tsv"),
+    )
     assert now.call.tolist() == then.call.tolist() == ["aml", "normal"]
     numbers = then.select_dtypes(float).columns
     np.testing.assert_allclose(now[numbers], then[numbers], atol=1e-3)
@@ -62,3 +71,24 @@ def test_other_files_are_refused(tmp_path):
     }.items():
         with pytest.raises(lg.InputError, match=message):
             load_model(tmp_path / f"{name}.npz")
+
+
+def test_a_renamed_marker_needs_an_alias(tmp_path):
+    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
+    content = (STORED / "0006.fcs").read_bytes()
+    (tmp_path / "0006.fcs").write_bytes(content.replace(b"CD117-PE", b"c-Kit-PE"))
+    arguments = STORED / "model_format_1.npz", str(tmp_path / "sheet.csv"), None, tmp_path / "out"
+    with pytest.raises(lg.InputError, match=r"(?s)FL2 is c-Kit-PE, not CD117-PE.*--alias"):
+        predict_sheet(*arguments)
+    for relaxed in {"aliases": ["CD117=cKit"]}, {"check_markers": False}:
+        assert predict_sheet(*arguments, **relaxed).call.tolist() == ["aml", "normal"]
+
+
+def test_a_calibration_of_format_1_reads_files_as_it_did(tmp_path):
+    """It compensates transformed values, which a new calibration would not."""
+    columns = {"FITC-A=CD3": np.linspace(0, 4, 99), "PE-A=CD4": np.linspace(3, 1, 99)}
+    source = panels.save(tmp_path / "a.fcs", columns, SPILL="2,FITC-A,PE-A,1,0.3,0,1")
+    stored = json.loads((STORED / "calibration_format_1.json").read_text())
+    events = panels.cleaned(build(Recipe, stored["tubes"]["1"]), source).events
+    np.testing.assert_allclose(events[-1], [4, 1 - 0.3 * 4], rtol=1e-6)
+    np.testing.assert_allclose(panels.cleaned(panels.recipe_of(source), source).events[-1], [4, 1])

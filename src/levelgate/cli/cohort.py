@@ -80,11 +80,17 @@ def predict(
     data: Annotated[
         str | None, Option(help="The folder or zip of the files. Default: the sheet's.")
     ] = None,
+    alias: Annotated[
+        list[str] | None, Option(help="Another name of a marker or channel: CD303=BDCA2.")
+    ] = None,
+    check_markers: Annotated[
+        bool, Option(help="Refuse a file whose markers are not the model's.")
+    ] = True,
 ) -> None:
     """Score new subjects. For research: this is not a diagnostic device."""
     from levelgate.stages.prediction import predict_sheet
 
-    table = predict_sheet(model, sheet, data, out)
+    table = predict_sheet(model, sheet, data, out, alias or [], check_markers)
     for row in table[table.warning != ""].itertuples():
         print(f"Warning: subject {row.subject}: {row.warning}", file=sys.stderr)
     print(f"{table.score.notna().sum()} of {len(table)} scored. Written to {out}")

@@ -25,7 +25,7 @@ _HEADERS = {
     "dataset": ["dataset"],
 }
 _ENDINGS = ["", "id", "name", "number", "no", "num", "nr", "code"]  # As in "Batch ID".
-_DATASET = re.compile(r"0*[1-9][0-9]{0,5}")
+_DATASET = re.compile(r"0*([1-9][0-9]{0,5})(?:[.,]0+(?:e\+?0+)?)?|n/?a|nan|", re.I)
 _REQUIRED = ("file", "subject", "condition")
 COMBINED = "all"  # The name that outputs give to all tubes together.
 
@@ -99,7 +99,7 @@ def read_sheet(
     rows, missing, lines = [], [], defaultdict(list)
     for line, record in records.items():
         with problems.gather():
-            dataset = record.pop("dataset")
+            dataset = (found := _DATASET.fullmatch(record.pop("dataset"))) and found[1]
             if (source := folder.find(record["file"])) is None:
                 missing.append(f"{record['file']} (line {line})")
                 continue
@@ -138,7 +138,7 @@ def _records(sheet: Source, required: tuple[str, ...], problems: Problems) -> Re
         record |= {name: cells[at] for name, at in columns.items()}
         if empty := [name for name in ("file", "subject", "tube") if not record[name]]:
             problems.add(f"{sheet}: line {line} has no {' or '.join(empty)}. Fill it in.")
-        elif record["dataset"] and not _DATASET.fullmatch(record["dataset"]):
+        elif not _DATASET.fullmatch(record["dataset"]):
             problems.add(f"{sheet}: line {line}: `dataset` must be a number from 1, or empty.")
         elif record["tube"] == COMBINED:
             problems.add(f"{sheet}: line {line}: '{COMBINED}' means all tubes. Rename the tube.")
@@ -147,6 +147,10 @@ def _records(sheet: Source, required: tuple[str, ...], problems: Problems) -> Re
     if len(rows) == start + 1:
         raise InputError(f"{sheet}: has a header but no rows. List one file on each row.")
     return records
+
+
+def _holds_numbers(rows: list[tuple[int, list[str]]], column: int) -> bool:
+    return any(cell[:1].isdigit() for _, cells in rows for cell in cells[column : column + 1])
 
 
 def _header(
@@ -162,10 +166,8 @@ def _header(
             if twice := [name for name, key in known.items() if keys.count(key) > 1]:
                 raise InputError(f"{sheet}: two columns are called {listing(twice)}. Keep one.")
             columns = {name: keys.index(key) for name, key in known.items()}
-            below = (row for _, row in rows[start + 1 :] if len(row) > columns.get("dataset", 0))
-            # A column that says "training" or "validation" is the user's own.
-            if "dataset" in columns and not any(row[columns["dataset"]].isdigit() for row in below):
-                del columns["dataset"]
+            if "dataset" in columns and not _holds_numbers(rows[start + 1 :], columns["dataset"]):
+                del columns["dataset"]  # One that says "training" or "test" is the user's own.
             return start, columns
         if not nearest or len(absent) < len(lacking):
             lacking, nearest = absent, cells

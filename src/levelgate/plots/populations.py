@@ -51,7 +51,7 @@ def two_channel_plots(types: pd.DataFrame, events: pd.DataFrame) -> Figure:
         points(panel, own[x], own[y], PALETTE[0], 1.8)
         frame(panel, values, x, y)
         title = f"{row.population}: {row.name}{' *' * row.mostly_one_subject}, {row.mean_share:.1%}"
-        panel.set_title(textwrap.fill(title, 26, max_lines=3, break_on_hyphens=False), fontsize=7)
+        panel.set_title(textwrap.fill(title, 24, max_lines=3, break_on_hyphens=False), fontsize=7)
     if len(types) > _MOST:
         figure.supxlabel(f"The {_MOST} largest of {len(types)} populations")
     return figure

@@ -74,7 +74,9 @@ class Survey:
                 reason = f"named in `channels`; otherwise left out ({reason})"
             elif role.defines_populations and not is_used:
                 reason = "not named in `channels`"
-            decisions.append(Decision(channel.name, channel.stain, role.kind, is_used, reason))
+            is_unnamed = role.kind == roles.NOTHING and channel.label == channel.name
+            marker = "" if is_unnamed and not is_used else channel.stain
+            decisions.append(Decision(channel.name, marker, role.kind, is_used, reason))
         return decisions
 
     def area_and_height(self) -> list[str]:

@@ -91,8 +91,7 @@ class RealStudy:
     def analyse(self, methods: list[str], seed: int) -> dict[str, float]:
         """Each method's mean AUC, and whether the headline and each table of tests claim a find."""
         store = EventsInMemory(self.events)
-        is_positive = {unit.key: unit.is_positive for unit in self.units}
-        matched = MatchedStore(store, self.members, is_positive, SETTINGS.lof_k, seed)
+        matched = MatchedStore(store, self.members, self.units, SETTINGS.lof_k, seed)
         found = {}
         for method in methods:
             options = SETTINGS.options(method)

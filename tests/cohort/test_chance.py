@@ -9,15 +9,15 @@ from panels import stains
 from scipy import stats
 
 import levelgate as lg
-from benchmarks.nulls import METHODS, RealStudy, null_results
+from benchmarks.nulls import METHODS, EventsInMemory, RealStudy, null_results
 from benchmarks.real_studies import start
 from levelgate.cohort import verdict
 from levelgate.cohort.copies import Sketch, refuse_copies
 from levelgate.cohort.differences import CONFOUNDED, differences
 from levelgate.cohort.evaluation import Task
 from levelgate.cohort.features import Features
-from levelgate.cohort.matching import matched_counts
-from levelgate.cohort.members import Unit
+from levelgate.cohort.matching import MatchedStore, as_in_training, matched_counts
+from levelgate.cohort.members import Member, Unit
 from levelgate.cohort.nuisances import Measured, nuisances
 from levelgate.cohort.shuffling import Shuffles
 from levelgate.errors import Problems
@@ -37,6 +37,30 @@ def test_classes_of_one_size_get_the_same_counts(pairs):
     lower = np.minimum(np.sort(counts[is_positive]), np.sort(counts[~is_positive]))
     assert sorted(matched[is_positive]) == sorted(matched[~is_positive]) == lower.tolist()
     assert (matched <= counts).all()
+
+
+def matched(counts, conditions, batches):
+    events = {str(n): blobs(count, n) for n, count in enumerate(counts)}
+    units = [
+        Unit(file, "", condition.strip(), batch, condition == "+")
+        for file, condition, batch in zip(events, conditions, batches, strict=True)
+    ]
+    members = [Member(unit.key, [unit.subject]) for unit in units]
+    return events, MatchedStore(EventsInMemory(events), members, units, 10, 0)
+
+
+def test_counts_are_matched_within_each_batch():
+    """Over both batches the conditions have the same counts, but in each they differ."""
+    events, store = matched([900, 90, 90, 900], "+-+-", "aabb")
+    assert [len(store.events(file)) for file in events] == [90] * 4
+
+
+def test_a_subject_to_be_scored_gets_as_many_events_as_those_trained_on():
+    events, store = matched([100, 200, 300, 900, 900, 900, 5000, 50], "+++---  ", "a" * 8)
+    assert store.usual_count == 200
+    assert [len(store.events(file)) for file in "67"] == [200, 50]
+    np.testing.assert_array_equal(as_in_training([events["6"]], 200, 0)[0], store.events("6"))
+    assert [len(part) for part in as_in_training([events["2"], events["3"]], 200, 0)] == [50, 150]
 
 
 @pytest.mark.parametrize(
@@ -59,14 +83,15 @@ def test_shuffles_keep_subjects_whole_and_batches_as_they_are(labels, subjects, 
     assert {tuple(row) for row in shuffles.drawn(300, np.random.default_rng(0))} == every
 
 
-def compared(counts, is_positive, totals=1000, batches=""):
+def compared(counts, is_positive, totals=1000, batches="", subject=None):
     """`counts` has a row for each subject, and a column for each population."""
     subjects = pd.DataFrame({"condition": np.where(is_positive, "ill", "well")})
-    subjects = subjects.assign(subject=subjects.index, of_events=totals, batch=batches)
-    parts = [subjects.assign(population=n, count=own) for n, own in enumerate(np.transpose(counts))]
-    return differences(
-        pd.concat(parts).assign(tube="1", visit="", name="", mostly_one_subject=False), "ill"
+    subject = subjects.index if subject is None else subject
+    subjects = subjects.assign(
+        subject=subject, visit=subjects.index, of_events=totals, batch=batches
     )
+    parts = [subjects.assign(population=n, count=own) for n, own in enumerate(np.transpose(counts))]
+    return differences(pd.concat(parts).assign(tube="1", name="", mostly_one_subject=False), "ill")
 
 
 def test_many_zeros_get_the_exact_permutation_value():
@@ -89,6 +114,12 @@ def test_a_rare_population_does_not_differ_by_being_missed_in_small_files():
     shares = counts / totals[:, None]
     assert (stats.mannwhitneyu(shares[:20], shares[20:]).pvalue < 0.05).mean() > 0.5
     assert (compared(counts, is_positive, totals).p_value < 0.05).mean() < 0.1
+
+
+def test_a_rare_population_does_not_differ_by_being_seen_at_more_visits():
+    subject = np.r_[np.repeat(np.arange(20), 5), 20:40]
+    counts = np.random.default_rng(0).binomial(1000, 0.0003, (120, 60))
+    assert (compared(counts, subject < 20, subject=subject).p_value < 0.05).mean() < 0.1
 
 
 def test_a_batch_effect_is_no_difference_and_hides_none():

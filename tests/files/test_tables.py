@@ -200,6 +200,12 @@ def test_headers_as_people_write_them(folder):
     assert "batch from 'Batch ID'" in said and "Not used: 'Dataset', 'Age'" in said
 
 
+def test_an_identifier_comes_before_a_name(folder):
+    text = "File ID,File name,Patient name,Sample number,Group code,Diagnosis\n7,a.fcs,Li,1,2,x\n"
+    (row,) = sheet(folder, text.encode())
+    assert (row.file, row.subject, row.condition) == ("a.fcs", "1", "x")
+
+
 def conditions(folder, given):
     lines = (
         f"{file}.fcs,{file},{one}\n" for file, one in zip("abcde", given.split("|"), strict=True)
@@ -216,6 +222,7 @@ def conditions(folder, given):
         ("+|+|-|-|++", "+|+|-|-|++"),
         ("LPS|LPS|-|-|?", "LPS|LPS|-|-|"),
         ("AML|AML|normal|TBD|-", "AML|AML|normal||"),
+        ("AML|AML|pending|TBD|AML", "AML|AML|||AML"),
         ("day1|day1|day2|group A|group B", "day1|day1|day2|group A|group B"),
     ],
 )

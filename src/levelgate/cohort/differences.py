@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from levelgate.cohort.matching import matched_counts
+from levelgate.cohort.matching import matched_within
 from levelgate.cohort.shuffling import Shuffles
 
 CONFOUNDED = "none: batch and condition coincide"
@@ -48,16 +48,16 @@ def _test_tube(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
 
     are_paired, is_tested = _choose_subjects(visits)
     visits, counts, totals = visits[is_tested], counts[is_tested], totals[is_tested]
-    strata = visits.subject if are_paired else visits.batch
-    matched = _matched_shares(counts.to_numpy(), totals, visits.is_positive, strata, rng)
 
     # From here on there is one row for each subject and side.
     sides = [visits.subject.to_numpy(), visits.is_positive.to_numpy()]
     shares = counts.div(totals.of_events, axis=0).groupby(sides).mean()
-    matched_shares = pd.DataFrame(matched).groupby(sides).mean().to_numpy()
     batches = visits.batch.groupby(sides).agg(lambda own: " + ".join(sorted(set(own)))).to_numpy()
     subjects = shares.index.get_level_values(0)
     is_positive = shares.index.get_level_values(1).to_numpy(bool)
+    counts, totals = counts.groupby(sides).sum(), totals.groupby(sides).sum()
+    strata = subjects.to_numpy() if are_paired else batches
+    matched_shares = _matched_shares(counts.to_numpy(), totals, is_positive, strata, rng)
 
     shuffles = Shuffles(is_positive, list(subjects), list(batches))
     if are_paired:
@@ -96,16 +96,14 @@ def _choose_subjects(visits: pd.DataFrame) -> tuple[bool, np.ndarray]:
 def _matched_shares(
     counts: np.ndarray,
     totals: pd.DataFrame,
-    is_positive: pd.Series,
-    strata: pd.Series,
+    is_positive: np.ndarray,
+    strata: np.ndarray,
     rng: np.random.Generator,
 ) -> np.ndarray:
     """Shares among as many events as the other condition has: a small sample has more zeros."""
-    own, matched = totals.distinct_events.to_numpy(), totals.of_events.to_numpy().copy()
-    for stratum in strata.unique():
-        rows = np.flatnonzero(strata == stratum)
-        fewer = matched_counts(own[rows], is_positive.to_numpy(bool)[rows])
-        matched[rows] = np.where(fewer < own[rows], fewer, matched[rows])
+    distinct = totals.distinct_events.to_numpy()
+    fewer = matched_within(distinct, is_positive, strata)
+    matched = np.where(fewer < distinct, fewer, totals.of_events)
     rest = np.maximum(totals.of_events.to_numpy() - counts.sum(axis=1), 0)
     drawn = [
         rng.multivariate_hypergeometric(row, n) if n < row.sum() else row

@@ -4,12 +4,12 @@ A small sample is noisier than a large one, lacks more of the rare populations, 
 outliers. No correction of single features hides all of that from a classifier.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from levelgate.arrays import thinned
-from levelgate.cohort.members import Key, Member
+from levelgate.cohort.members import Member, Unit
 from levelgate.io.store import Store
 from levelgate.preprocess.outlier_scores import outlier_scores
 from levelgate.preprocess.randomness import sample_rng
@@ -29,44 +29,77 @@ def matched_counts(counts: np.ndarray, is_positive: np.ndarray) -> np.ndarray:
     return matched
 
 
+def matched_within(counts: np.ndarray, is_positive: np.ndarray, strata: np.ndarray) -> np.ndarray:
+    """The counts matched in each stratum that holds both classes."""
+    matched = counts.copy()
+    for stratum in np.unique(strata):
+        rows = strata == stratum
+        matched[rows] = matched_counts(counts[rows], is_positive[rows])
+    return matched
+
+
+def _shared_out(counts: Sequence[int], most: int) -> list[int]:
+    """One subject's files, each cut by the same share so that they hold at most `most` in all."""
+    running = np.cumsum(counts)
+    if running[-1] <= most:
+        return list(counts)
+    return np.diff(running * most // running[-1], prepend=0).tolist()
+
+
+def _drawn_to_score(rows: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """The draw does not depend on the file's name, so a renamed file gets the same score."""
+    return thinned(rows, count, sample_rng(seed, "", 2))
+
+
+def as_in_training(files: Sequence[np.ndarray], usual_count: int, seed: int) -> list[np.ndarray]:
+    """A new subject's events, file by file, with no more than a training subject usually had."""
+    distinct = [events[original_rows(events)] for events in files]
+    counts = _shared_out([len(events) for events in distinct], usual_count)
+    return [_drawn_to_score(*pair, seed) for pair in zip(distinct, counts, strict=True)]
+
+
 class MatchedStore(Store):
     """A store whose labelled members are thinned at random to their matched counts.
 
-    Events that were drawn with replacement count once.
+    Unlabelled members are thinned to `usual_count`, the median of those. Events that were drawn
+    with replacement count once.
     """
 
     def __init__(
-        self,
-        whole: Store,
-        members: Sequence[Member],
-        is_positive: Mapping[Key, bool],
-        lof_k: int,
-        seed: int,
+        self, whole: Store, members: Sequence[Member], units: Sequence[Unit], lof_k: int, seed: int
     ) -> None:
         self.notes, self._whole, self._lof_k, self._seed = whole.notes, whole, lof_k, seed
-        self._counts = {
-            file: about["events_used"] - about["repeated_events"]
-            for file, about in whole.notes.items()
-        }
         self._new_scores: dict[str, np.ndarray] = {}
-        totals = {
-            member.key: sum(self._counts[file] for file in member.files) for member in members
+        distinct = {
+            member.key: [self._distinct_events(file) for file in member.files] for member in members
         }
-        labelled = [one for one in members if one.key in is_positive and totals[one.key]]
-        matched = matched_counts(
-            np.array([totals[one.key] for one in labelled], int),
-            np.array([is_positive[one.key] for one in labelled], bool),
-        )
-        for member, count in zip(labelled, matched, strict=True):
-            before = np.cumsum([self._counts[file] for file in member.files])
-            after = np.diff(before * count // totals[member.key], prepend=0)
-            self._counts.update(zip(member.files, after.tolist(), strict=True))
+        labelled = [unit for unit in units if unit.condition and sum(distinct.get(unit.key, []))]
+        is_positive = np.array([unit.is_positive for unit in labelled], bool)
+        totals = np.array([sum(distinct[unit.key]) for unit in labelled], int)
+        # The first step reaches the batches that hold one condition only.
+        matched = matched_counts(totals, is_positive)
+        matched = matched_within(matched, is_positive, np.array([unit.batch for unit in labelled]))
+        self.usual_count = int(np.median(matched)) if labelled else 0
+
+        targets = dict(zip((unit.key for unit in labelled), matched.tolist(), strict=True))
+        self._counts: dict[str, int] = {}
+        self._unlabelled: set[str] = set()
+        for member in members:
+            counts = _shared_out(distinct[member.key], targets.get(member.key, self.usual_count))
+            self._counts.update(zip(member.files, counts, strict=True))
+            if member.key not in targets:
+                self._unlabelled.update(member.files)
+
+    def _distinct_events(self, file: str) -> int:
+        return self.notes[file]["events_used"] - self.notes[file]["repeated_events"]
 
     def _rows(self, file: str) -> np.ndarray:
         about = self.notes[file]
         rows = np.arange(about["events_used"])
         if about["repeated_events"]:
             rows = original_rows(self._whole.events(file))
+        if file in self._unlabelled:
+            return _drawn_to_score(rows, self._counts[file], self._seed)
         return thinned(rows, self._counts[file], sample_rng(self._seed, file, 2))
 
     def events(self, file: str) -> np.ndarray:
@@ -74,7 +107,9 @@ class MatchedStore(Store):
         return events if self._counts[file] == len(events) else events[self._rows(file)]
 
     def scores(self, file: str) -> np.ndarray:
-        if self._counts[file] >= _SAME_OUTLIERS * self.notes[file]["events_used"]:
+        # An unlabelled file is treated exactly as `predict` would treat it.
+        enough = 1 if file in self._unlabelled else _SAME_OUTLIERS
+        if self._counts[file] >= enough * self.notes[file]["events_used"]:
             return self._whole.scores(file)[self._rows(file)]
         if file not in self._new_scores:
             self._new_scores[file] = outlier_scores(self.events(file), [self._lof_k])[0]

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from levelgate.cohort.features import Fitted
+from levelgate.cohort.matching import as_in_training
 from levelgate.cohort.methods.base import shares
 from levelgate.cohort.selection import Selection
 from levelgate.io.sheet import Row
@@ -62,14 +63,14 @@ class TubeModel:
     populations: Fitted
     population_names: dict[int, str]  # By number, from 1.
     familiar: Familiar
+    usual_count: int | None = None  # Of a training subject's events. Format 1 has none.
 
     def read(self, rows: Sequence[Row]) -> Reading | None:
         """From one subject's files of this tube. None if they have no usable event."""
-        every, chosen, warnings = [], [], []
+        every, warnings = [], []
         for row in rows:
             events = self.recipe.clean(self.recipe.read(row.source), row.file).events
             every.append(events)
-            chosen.append(self.selection.of(row.file, events, partial(self._scores, events)))
             if len(events) and (channel := self.familiar.strange_channel(events)) is not None:
                 label = self.recipe.labels[channel]
                 warnings.append(f"{row.file} is unlike any training sample, most of all in {label}")
@@ -80,7 +81,16 @@ class TubeModel:
         counted = shares(
             self.populations.labels(np.concatenate(every)), self.populations.method.n_clusters
         )
-        return Reading(self.classifier.features(np.concatenate(chosen)), counted, warnings)
+        return Reading(self._features(rows, every), counted, warnings)
+
+    def _features(self, rows: Sequence[Row], files: list[np.ndarray]) -> np.ndarray:
+        if self.usual_count:
+            files = as_in_training(files, self.usual_count, self.selection.seed)
+        chosen = [
+            self.selection.of(row.file, events, partial(self._scores, events))
+            for row, events in zip(rows, files, strict=True)
+        ]
+        return self.classifier.features(np.concatenate(chosen))
 
     def _scores(self, events: np.ndarray) -> np.ndarray:
         return outlier_scores(events, [self.lof_k])[0]

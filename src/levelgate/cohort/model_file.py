@@ -52,6 +52,7 @@ def _check_tube(tube: TubeModel) -> np.ndarray:
     _require(len(recipe.transformed(np.ones((1, len(recipe.channels))))[0]))
     _require(recipe.format == 1 or len(recipe.scales) == len(recipe.channels))
     _require(tube.familiar.summaries.shape[1:] == (5, d) and tube.familiar.spread.shape == (d,))
+    _require(tube.usual_count is None or tube.usual_count > 0)
     probe = np.random.default_rng(0).normal(size=(50, d)).astype(np.float32)
     for fitted in tube.classifier, tube.populations:
         _check_fitted(fitted, d)

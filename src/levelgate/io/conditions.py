@@ -9,8 +9,9 @@ from levelgate.errors import Problems, listing
 Records = dict[int, dict[str, str]]  # Each row's cells by column, under its line number.
 
 _UNLABELLED = {"", "na", "n/a", "nan", "#n/a", "?", "unknown"}
+_UNLABELLED |= {"tbd", "tbc", "tba", "pending", "to be determined"}
 # These mean "not known" only beside two real conditions: `-` may be the opposite of `+`.
-_PLACEHOLDERS = {"-", "–", "—", "tbd", "tbc", "tba", "pending", "to be determined"}
+_DASHES = {"-", "–", "—"}
 
 
 def condition_key(condition: str) -> str:
@@ -21,8 +22,8 @@ def condition_key(condition: str) -> str:
 def unify_conditions(sheet: object, records: Records, problems: Problems) -> None:
     """Spell each condition one way, and give it to every row of its subject and visit."""
     keys = {condition_key(record["condition"]) for record in records.values()}
-    real = keys - _UNLABELLED - _PLACEHOLDERS
-    unlabelled = _UNLABELLED | _PLACEHOLDERS if len(real) >= 2 else _UNLABELLED
+    real = keys - _UNLABELLED - _DASHES
+    unlabelled = _UNLABELLED | _DASHES if len(real) >= 2 else _UNLABELLED
     if any(key.startswith("+") for key in real):
         unlabelled = unlabelled - {"-"}
     spellings = dict.fromkeys(unlabelled, "")

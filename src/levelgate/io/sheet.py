@@ -11,20 +11,36 @@ from levelgate.io.conditions import Records, refuse_typos, unify_conditions
 from levelgate.io.source import Folder, Source
 from levelgate.io.text import read_text_table
 
-# Each column's accepted headers, ours first. The others include both spellings of the AML sheet.
+
+def _with_endings(stems: str, endings: str) -> list[str]:
+    """Each stem by itself, and as in "Batch ID"."""
+    return [stem + ending for stem in stems.split() for ending in ["", *endings.split()]]
+
+
+_NUMBERS = "id number no num nr code"
+_PEOPLE = "subject individual patient participant donor animal mouse"
+# Each column's accepted headers, best first. They include both spellings of the AML sheet. A
+# subject's name is the last resort, since two people may share one.
 _HEADERS = {
-    "file": ["file", "fcsfile", "fcs", "path", "filepath"],
-    "subject": [
-        *["subject", "individual", "patient", "participant", "donor", "animal", "mouse"],
-        "sample",
+    "file": [
+        *_with_endings("file fcsfile", "name"),
+        "path",
+        *_with_endings("filepath fcs file fcsfile", f"name {_NUMBERS}"),
     ],
-    "condition": ["condition", "diagnosis", "label", "group"],
-    "tube": ["tube", "panel"],
-    "batch": ["batch"],
-    "visit": ["visit", "timepoint"],
-    "dataset": ["dataset"],
+    "subject": [
+        *["subject", "subjectid", "individual", "patient", "patientid", "samplenumber"],
+        *_with_endings(f"{_PEOPLE} sample", _NUMBERS),
+        *_with_endings(f"{_PEOPLE} sample", "name"),
+    ],
+    "condition": [
+        *["condition", "diagnosis", "label", "group"],
+        *_with_endings("condition diagnosis label group", f"name {_NUMBERS}"),
+    ],
+    "tube": ["tube", "tubenumber", "panel", *_with_endings("tube panel", f"{_NUMBERS} name")],
+    "batch": _with_endings("batch", f"{_NUMBERS} name"),
+    "visit": ["visit", "timepoint", *_with_endings("visit timepoint", f"{_NUMBERS} name")],
+    "dataset": _with_endings("dataset", _NUMBERS),
 }
-_ENDINGS = ["", "id", "name", "number", "no", "num", "nr", "code"]  # As in "Batch ID".
 _DATASET = re.compile(r"0*([1-9][0-9]{0,5})(?:[.,]0+(?:e\+?0+)?)?|n/?a|nan|", re.I)
 _REQUIRED = ("file", "subject", "condition")
 COMBINED = "all"  # The name that outputs give to all tubes together.
@@ -69,8 +85,7 @@ def _known_columns(cells: list[str]) -> dict[str, str]:
     keys = {_key(cell) for cell in cells}
     known = {}
     for name, headers in _HEADERS.items():
-        spellings = (header + ending for header in headers for ending in _ENDINGS)
-        if key := next((key for key in spellings if key in keys), None):
+        if key := next((header for header in headers if header in keys), None):
             known[name] = key
     return known
 

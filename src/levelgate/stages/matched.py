@@ -22,8 +22,7 @@ class MatchedTube(Tube):
     @cached_property
     def store(self) -> Store:
         whole = Store(self.notes, self.events, self.scores)
-        is_positive = {unit.key: unit.is_positive for unit in self.units if unit.condition}
-        return MatchedStore(whole, self.members, is_positive, self.lof_k, self.seed)
+        return MatchedStore(whole, self.members, self.units, self.lof_k, self.seed)
 
 
 def compute_features(tube: MatchedTube, selection: Selection, fitted: Path, features: Path) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from levelgate.cohort.evaluation import Task
 from levelgate.cohort.features import Features, Fitted
+from levelgate.cohort.matching import MatchedStore
 from levelgate.cohort.members import Unit
 from levelgate.cohort.model import FORMAT, Familiar, Model, TubeModel
 from levelgate.cohort.selection import Selection
@@ -45,6 +46,7 @@ def train_model(
             load(clustering, Fitted),
             dict(zip(map(int, names.population), names["name"], strict=True)),
             Familiar.of(summaries, np.array([about["events_used"] for about in notes])),
+            MatchedStore(tube.store, tube.members, units, lof_k, selection.seed).usual_count,
         )
     task = Task.of(
         Features.joined([load(path, Features) for path in features]), units, svm, selection.seed

@@ -15,13 +15,7 @@ ROOT = Path(__file__).parents[1]
 SHARED = Path(os.environ.get("LEVELGATE_SHARED", ROOT.parent / "shared")).resolve()
 WORK = Path(os.environ.get("LEVELGATE_BENCHMARKS", ROOT / "results/benchmarks")).resolve()
 FULL = yaml.safe_load((ROOT / "config/full_simulation.yaml").read_text())
-CROHN = {
-    "name": "crohn",
-    "samples": str(SHARED / "data/crohn/samples.csv"),
-    "positive": "CD",
-    "channels": ["FL1-H", "FL3-H", "FSC-H", "SSC-H"],
-    "transform": {"kind": "arcsinh", "cofactor": 1},
-}
+CROHN = {"name": "crohn", "samples": str(SHARED / "data/crohn/samples.csv"), "positive": "CD"}
 
 Result = TypeVar("Result")
 

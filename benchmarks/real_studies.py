@@ -53,7 +53,8 @@ def start(name: str, folder: Path, data: Path = SHARED / "data") -> Path:
     if study.is_paired:
         filled["visit"] = filled.condition
     filled.to_csv(sheet, index=False)
-    settings = yaml.safe_load(config.read_text()) | {"name": name, "positive": study.positive}
+    filled_in = {"name": f"study_{name}", "positive": study.positive}
+    settings = yaml.safe_load(config.read_text()) | filled_in
     config.write_text(yaml.safe_dump(settings))
     return config
 
@@ -62,7 +63,7 @@ def defaults() -> None:
     """Each study's populations, how many differ, and its headline."""
     for name in STUDIES:
         seconds, _ = command("run", "--cores", 2, "--configfile", start(name, WORK / name))
-        out = WORK / "results" / name
+        out = WORK / "results" / f"study_{name}"
         tests = read_table(out / "tables/differences.tsv")
         classifier = read_table(out / "tables/chance.tsv").iloc[0]
         markers = (read_table(out / "tables/channels.tsv").use == "populations").sum()

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from levelgate.errors import InputError
 
+LARGEST = 1e30  # Past this, a value is no measurement, and float32 could not hold its square.
 MAX_EVENTS = 100_000_000
 MAX_CHANNELS = 1_000
 MAX_VALUE = 1e150  # Squared distances between such values are still finite.

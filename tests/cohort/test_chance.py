@@ -196,6 +196,20 @@ def test_each_nuisance_is_named_without_its_values(name, acquisition):
     assert "alone" not in mixed and ("differ in range" in mixed) == (name == "range")
 
 
+def test_values_that_came_on_two_scales_are_a_nuisance():
+    units = [Unit(str(n), "", "x", "", n < 4) for n in range(8)]
+
+    def found(heights):
+        files = [
+            Measured("", unit.key, "1", 1000, "file", Acquisition(), [], height)
+            for unit, height in zip(units, heights, strict=True)
+        ]
+        return [one.name for one in nuisances(units, files)]
+
+    assert found([8] * 4 + [4.6] * 4) == ["earlier transform"]
+    assert found([5] * 4 + [4.6] * 4) == found([np.nan] * 8) == []
+
+
 def test_copied_events_are_refused_with_both_names():
     rng, events = np.random.default_rng(0), blobs(8000)
     coarse = [rng.integers(0, 30, (5000, 2)) for _ in range(2)]

@@ -8,6 +8,7 @@ from panels import FLOW, MASS, cleaned, recipe_of, save, stains
 
 import levelgate as lg
 from levelgate.errors import Problems
+from levelgate.io.channels import Channel
 from levelgate.io.sheet import locate_sheet, read_sheet
 from levelgate.stages.starter import write_starter
 
@@ -30,6 +31,8 @@ def started(folder):
         ("IL-2", "IL-21"),
         ("pSTAT3", "pSTAT5"),
         ("CD16", "CD16/CD56"),
+        ("Ly49-A", "Ly49-H"),
+        ("IL-17", "IL-17-A"),
         ("CD19", ""),
     ],
 )
@@ -49,6 +52,11 @@ def test_dye_isotope_case_and_punctuation_may_differ(tmp_path, theirs):
     other = with_marker(tmp_path / "b.fcs", theirs, 1)
     assert len(cleaned(recipe_of(one), other).events) == 600
     assert started(tmp_path)[1].tube.tolist() == [1, 1]
+
+
+def test_a_mass_beside_the_marker_is_no_part_of_it():
+    labels = ["CD3-141", "141_CD3", "CD141", "CD 141"]
+    assert [Channel("Pr141Di", label).stain for label in labels] == ["CD3", "CD3", *labels[2:]]
 
 
 def test_the_alias_that_the_message_gives_joins_two_names(tmp_path):

@@ -36,6 +36,18 @@ RNG = np.random.default_rng(0)
         ("GYG.670.A", ""),
         ("FL1 Log", ""),
         ("190BCKG", ""),
+        *[(name, name) for name in ["2B4", "F480", "F4/80", "6B11", "B7", "7/4", "pS473", "pY701"]],
+        *[(name, name) for name in ["CD79-a", "IL-17-A", "Ly49-H", "NKG2-A"]],
+        *[
+            (name, "")
+            for name in ["B7-A", "V1 (420)-A", "YG610", "Blue 1", "BL 530/30-A", "450/50"]
+        ],
+        *[
+            (f"CD3 {dye}", "CD3")
+            for dye in ["PB", "KO", "Horizon V450", "RealBlue 780", "VioBright B515", "B515"]
+        ],
+        ("CD3 NovaFluor Blue 610-70S", "CD3"),
+        ("CD3-A", "CD3"),
     ],
 )
 def test_the_marker_in_a_label(label, marker):
@@ -60,12 +72,35 @@ def test_the_marker_in_a_label(label, marker):
         ("FoxP3|Helios|Perforin|Comp-BV605-A", "FoxP3|Helios|Perforin"),
         ("HLA-A|HLA-H|CD8|CD8_b", "HLA-A|HLA-H|CD8|CD8_b"),
         ("FSC-A|FL2-A=PI", "FSC-A|FL2-A"),
+        ("FITC=CD19|PC5=Lambda|PC7=Kappa", "FITC|PC5|PC7"),
+        (
+            "CD3|PC-1|Clusterin|Platelet|Contactin|NK-T|Dim1|Dim2|Dim3",
+            "CD3|PC-1|Clusterin|Platelet|Contactin|NK-T",
+        ),
+        (
+            "Nd142Di=HLA-BC|Nd143Di=DNA-PK|Nd144Di=2B4|Te125Di=TeMal1|Cd111Di=CD45_bar1",
+            "Nd142Di|Nd143Di|Nd144Di",
+        ),
+        ("CD3|CD4|DNA1|DNA2|BC1|BC2|CD4_rescaled|dist_to_centroid", "CD3|CD4"),
+        (
+            "FITC-A|Compensated FITC-A|PE-A|*PE-A|APC-A|[APC-A]|[AF color 1]-A",
+            "Compensated FITC-A|*PE-A|[APC-A]",
+        ),
+        ("Ly49-A|Ly49-H|CD3", "Ly49-A|Ly49-H|CD3"),
     ],
 )
 def test_what_the_names_alone_decide(columns, chosen):
     channels = [Channel(*name.split("=")) for name in columns.split("|")]
     pairs = zip(channels, roles(channels), strict=True)
     assert "|".join(channel.name for channel, role in pairs if role.defines_populations) == chosen
+
+
+@pytest.mark.parametrize(
+    "dye", ["FVS780", "Horizon FVS700", "ViaDye Red", "DRAQ7", "TO-PRO-3", "eF506 Via", "NIR"]
+)
+def test_viability_dyes(dye):
+    found = roles([Channel("FITC-A", "CD3"), Channel("R780-A", dye)])
+    assert [role.kind for role in found] == ["marker", "viability"]
 
 
 def test_a_mass_cytometer_gives_its_antibodies_and_channels_for_gates(tmp_path):
@@ -96,12 +131,33 @@ def test_a_mass_cytometer_gives_its_antibodies_and_channels_for_gates(tmp_path):
     assert not gated.left_in
 
 
-def test_one_antibody_on_several_masses_is_a_barcode_if_files_differ_in_it(tmp_path):
+@pytest.mark.parametrize("label", ["CD45", "CD45_{}", "CD45_11{}"])
+def test_one_antibody_on_several_masses_is_a_barcode_if_files_differ_in_it(tmp_path, label):
     sources = []
     for file in range(3):
-        columns = {f"Cd11{n}Di=CD45": np.abs(noise(300 * (n != file), 2, seed=n)) for n in range(3)}
-        sources.append(save(tmp_path / f"{file}.fcs", stains(MASS, seed=file, mass=True) | columns))
-    assert used(recipe_of(*sources)) == names(MASS)
+        columns = stains(MASS, seed=file, mass=True)
+        for n in range(3):
+            columns[f"Cd11{n}Di={label.format(n)}"] = np.abs(noise(300 * (n != file), 2, seed=n))
+        columns["Y89Di=89Y_CD45"] = np.abs(noise(300 * (np.arange(600) < 200 * (file + 1)), 2))
+        sources.append(save(tmp_path / f"{file}.fcs", columns))
+    assert used(recipe_of(*sources)) == {*names(MASS), "Y89Di"}
+
+
+def test_a_table_may_name_rare_markers_beside_an_unlabelled_detector(tmp_path):
+    columns = stains(["FITC-A", "Kappa", "MPO"]) | {"TdT": noise(300)}
+    assert used(recipe_of(save(tmp_path / "a.csv", columns))) == set(columns)
+
+
+def test_a_label_of_its_own_does_not_make_an_appended_column_a_marker(tmp_path):
+    added = {"meta=Cell type": RNG.integers(1, 9, 600), "Feature3=Eccentricity": noise(900)}
+    assert used(recipe_of(save(tmp_path / "a.fcs", stains() | added))) == names(FLOW)
+
+
+@pytest.mark.parametrize("heading", ["{}___{}", "{}....{}", "{} :: {}"])
+def test_a_heading_may_hold_the_detector_and_the_marker(tmp_path, heading):
+    columns = stains([heading.format(*key.split("=")) for key in FLOW])
+    chosen = recipe_of(save(tmp_path / "a.csv", columns)).chosen
+    assert {one.name: one.stain for one in chosen}["PE-A"] == "CD4"
 
 
 @pytest.mark.parametrize("rounded", [False, True])
@@ -112,11 +168,14 @@ def test_whatever_a_program_appends_to_a_table_is_known_by_its_values(tmp_path, 
         columns |= {
             "Perforin_t": np.arcsinh(columns["Perforin"] / 150),
             "CD3_asinh": np.arcsinh(columns["CD3"] / 150) + noise(0, 0.1),
-            "Age": np.full(600, 30.5 + file),
+            "BMI": np.full(600, 30.5 + file),
             "meta": RNG.integers(1, 13, 600),
             "CD3 positive": columns["CD3"] > 1000,
             "kept_row": np.sort(RNG.choice(5000, 600, replace=False)),
             "seconds": np.cumsum(RNG.exponential(0.1, 600)),
+            "silhouette": RNG.uniform(-0.2, 0.9, 600),
+            "V1": noise(0, 5, seed=file + 20),
+            "V2": noise(0, 5, seed=file + 30),
             "map1": noise(0, 20, seed=file),
             "map2": noise(0, 20, seed=file + 9),
         }
@@ -125,7 +184,7 @@ def test_whatever_a_program_appends_to_a_table_is_known_by_its_values(tmp_path, 
     recipe = recipe_of(*sources)
     assert used(recipe) == set(markers)
     reasons = channel_table(recipe, [["none"] * 4]).set_index("channel").reason
-    assert reasons[["Perforin_t", "Age", "meta", "seconds"]].tolist() == [
+    assert reasons[["Perforin_t", "BMI", "meta", "seconds"]].tolist() == [
         "derived from Perforin",
         "constant within each file",
         "holds a few integer codes",
@@ -147,8 +206,12 @@ def test_an_unlabelled_detector_is_kept_only_if_it_holds_a_stain_of_its_own(tmp_
         "BV421-A": noise(),
         "BV510-A": noise() + 0.3 * columns[FLOW[0]],
         "BV605-A": noise() + (RNG.random(600) < 0.2) * RNG.lognormal(9, 0.3, 600),
+        "BV650-A": noise(seed=1) + (np.arange(600) < 5) * RNG.lognormal(9, 0.3, 600),
     }
-    assert used(recipe_of(save(tmp_path / "a.fcs", columns))) == {*names(FLOW), "BV605-A"}
+    kept = {*names(FLOW), "BV605-A", "BV650-A"}
+    assert used(recipe_of(save(tmp_path / "a.fcs", columns))) == kept
+    unmixed = save(tmp_path / "b.fcs", columns, **{"$CYT": "Aurora"})
+    assert used(recipe_of(unmixed)) == names(columns)
 
 
 def test_the_types_of_fcs_3_2_decide(tmp_path):

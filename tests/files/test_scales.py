@@ -63,6 +63,35 @@ def test_channel_values_stay_as_they_are(tmp_path, suffix):
     assert set(kinds(recipe_of(save(tmp_path / f"a{suffix}", columns))).values()) == {"none"}
 
 
+@pytest.mark.parametrize("steps", [256, 4096])
+def test_a_biexponential_axis_is_known_without_rounding(tmp_path, steps):
+    columns = {key: steps * (0.2 + own / 8) for key, own in transformed(stains()).items()}
+    recipe = recipe_of(source := save(tmp_path / "a.fcs", columns, SPILL=SPILL))
+    np.testing.assert_allclose(cleaned(recipe, source).events[:, 1], columns[FLOW[0]], rtol=1e-6)
+
+
+@pytest.mark.parametrize(("instrument", "top"), [("CytoFLEX S", 2**18), ("MACSQuant 10", 300)])
+def test_a_flow_cytometer_s_own_floats_get_the_logicle(tmp_path, instrument, top):
+    columns = {key: own * top / 2**18 for key, own in stains().items()}
+    source = save(tmp_path / "a.fcs", columns, **{"$CYT": instrument})
+    assert set(kinds(recipe_of(source)).values()) == {"logicle"}
+
+
+@pytest.mark.parametrize("jitter", [0, 1])
+def test_many_weak_mass_channels_are_still_counts(tmp_path, jitter):
+    rng = np.random.default_rng(0)
+    weak = {f"Er16{n}Di=pSTAT{n}": rng.poisson(2, 600) - jitter * rng.random(600) for n in range(6)}
+    source = save(tmp_path / "a.fcs", stains(MASS, mass=True) | weak)
+    assert set(kinds(recipe_of(source)).values()) == {"arcsinh"}
+
+
+def test_one_transformed_mass_channel_is_left_as_it_is(tmp_path):
+    columns = stains(MASS, mass=True)
+    columns |= transformed({MASS[0]: columns[MASS[0]]}, 5)
+    found = kinds(recipe_of(save(tmp_path / "a.fcs", columns)))
+    assert found.pop("Pr141Di") == "none" and set(found.values()) == {"arcsinh"}
+
+
 def test_a_weak_mass_channel_is_not_taken_for_transformed(tmp_path):
     columns = stains(MASS, mass=True) | {"La139Di=cPARP": np.abs(noise(0, 2))}
     assert set(kinds(recipe_of(save(tmp_path / "a.fcs", columns))).values()) == {"arcsinh"}

@@ -35,7 +35,7 @@ def workspace(path, limits):
     samples = [
         f'<Sample><DataSet uri="file:/home/Smith/{folder}/Tube%201.fcs" sampleID="{n}"/>'
         '<Transformations/><Keywords><Keyword name="PATIENT ID" value="Jones"/></Keywords>'
-        f'<SampleNode name="Tube 1.fcs" sampleID="{n}"><Subpopulations>'
+        f'<SampleNode name="Tube 1.fcs" annotation="Jones" sampleID="{n}"><Subpopulations>'
         '<Population name="Live" owningGroup=""><Gate><gating:RectangleGate eventsInside="1">'
         f"{below(limit)}</gating:RectangleGate></Gate></Population></Subpopulations></SampleNode>"
         "</Sample>"
@@ -60,10 +60,19 @@ def test_samples_of_one_name_get_their_own_gates_which_the_recipe_holds(tmp_path
     (tmp_path / "own.wsp").unlink()
     recipe = archive.load(tmp_path / "recipe.npz", Recipe)
     assert [len(cleaned(recipe, source).rows) for source in sources] == [10, 90]
-    assert "Jones" not in recipe.gates[0].content and "Smith" not in recipe.gates[0].content
+    assert not any(word in recipe.gates[0].content for word in ("Jones", "Smith", "Tube"))
     for path, message in ("p3/other.fcs", "has no gates"), ("p3/Tube 1.fcs", "several samples"):
         with pytest.raises(lg.InputError, match=message):
             cleaned(recipe, counting(tmp_path / path))
+
+
+def test_an_edited_gate_file_does_not_pass_for_the_pinned_one(tmp_path):
+    gates = workspace(tmp_path / "own.wsp", {"p1": 10})
+    (gate,) = recipe_of(counting(tmp_path / "a.fcs"), gates=gates).gates
+    gate.require_unchanged_file()
+    workspace(tmp_path / "own.wsp", {"p1": 20})
+    with pytest.raises(lg.InputError, match="has changed"):
+        gate.require_unchanged_file()
 
 
 def test_gates_with_opaque_ids_go_by_their_names(tmp_path):
@@ -128,7 +137,8 @@ def test_exported_gates_keep_a_matrix_whose_names_are_spelt_otherwise(tmp_path):
     assert regions.events.sum() > 1900
 
 
-def test_exported_populations_lie_within_the_gates_that_came_before(tmp_path):
+@pytest.mark.parametrize("only_singlets", [False, True])
+def test_exported_populations_lie_within_the_gates_that_came_before(tmp_path, only_singlets):
     rows = np.arange(2000)
     height = noise(60_000, 5000, 2000, seed=1)
     columns = stains(n=2000) | {"FSC-H": height}
@@ -139,7 +149,10 @@ def test_exported_populations_lie_within_the_gates_that_came_before(tmp_path):
     source = save(tmp_path / "a.fcs", columns, SPILL="2,FITC-A,BV510-A,1,0.01,0,1")
     gates = [{"kind": "singlets"}, {"kind": "viability", "channels": ["Live/Dead"]}]
     gates += workspace(tmp_path / "own.wsp", {"p1": 80})
-    recipe = recipe_of(source, gates=gates, drop_saturated=True, transform={"input": "linear"})
+    if only_singlets:  # With no doublet to remove, the gate has no upper limit of its own.
+        gates, source = gates[:1], save(tmp_path / "a.fcs", columns | {"FSC-A": 1.2 * height})
+    linear = {"input": "linear"}
+    recipe = recipe_of(source, gates=gates, drop_saturated=not only_singlets, transform=linear)
     kept = cleaned(recipe, source)
     (tmp_path / "recipe.json").write_text(archive.to_json({"recipe": recipe}))
     archive.save(tmp_path / "fitted.npz", fit([kept.events], "levelset", {}, 10**6, 0))
@@ -149,7 +162,7 @@ def test_exported_populations_lie_within_the_gates_that_came_before(tmp_path):
     strategy = flowkit.parse_gating_xml(str(out / "a.xml"))
     gated = strategy.gate_sample(flowkit.Sample(out / "a.fcs"))
     labels = sum(n * gated.get_gate_membership(f"population{n}") for n in range(1, 5))
-    assert 1300 < len(kept.rows) < 1600 and labels.nonzero()[0].tolist() == kept.rows.tolist()
+    assert 1300 < len(kept.rows) <= 2000 and labels.nonzero()[0].tolist() == kept.rows.tolist()
     agreeing = (labels == lg.read_sample(out / "a.fcs").events.population).mean()
     assert read_table(out / "index.tsv").gates_agree.item() == pytest.approx(agreeing)
     assert agreeing > 0.99

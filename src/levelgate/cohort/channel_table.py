@@ -67,9 +67,12 @@ def channel_table(recipe: Recipe, compensation: Sequence[Sequence[str]]) -> pd.D
     return pd.DataFrame(rows)
 
 
-def _called(column: Decision) -> str:
-    """By its marker, unless its name shows that already."""
-    return (column.name if column.marker in column.name else column.marker) or "an unnamed column"
+def _called(column: Decision, columns: Sequence[Decision]) -> str:
+    """By its marker, unless its name shows that already or other columns share the marker."""
+    is_shared = sum(one.marker == column.marker for one in columns) > 1
+    return (
+        column.name if is_shared or column.marker in column.name else column.marker
+    ) or "unnamed"
 
 
 def channel_lines(recipe: Recipe, compensation: Sequence[str]) -> list[str]:
@@ -82,7 +85,7 @@ def channel_lines(recipe: Recipe, compensation: Sequence[str]) -> list[str]:
         if not one.is_used:
             is_twin = one.reason.startswith(("the same detector", "derived from"))
             reason = "another form of a channel" if is_twin else one.reason
-            left_out[reason].append(_called(one))
+            left_out[reason].append(_called(one, recipe.decisions))
     wording = {"none": "linear"}
     lines = [f"Used, {wording.get(kind, kind)}: {listing(own, 60)}" for kind, own in used.items()]
     if left_out:
@@ -102,7 +105,7 @@ def channel_lines(recipe: Recipe, compensation: Sequence[str]) -> list[str]:
 def left_in_notes(tube: str, recipe: Recipe) -> list[str]:
     """A sentence for each gate that the panel allows, the run lacks, and the events call for."""
     return [
-        f"{_LEFT_IN[kind]}: a `{kind}` gate would remove about {share:.1%} of the events of "
+        f"{_LEFT_IN[kind]}: a '{kind}' gate would remove about {share:.1%} of the events of "
         f"tube {tube}."
         for kind, share in recipe.left_in.items()
         if share >= _WORTH_A_GATE

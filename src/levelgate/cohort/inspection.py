@@ -58,7 +58,7 @@ class Inspection:
             if header and recipe:
                 with self.problems.gather():
                     origins.append(self._inspect_file(row, header, recipe).origin)
-        if recipe:
+        if recipe and origins:
             self.lines.append(f"Tube {tube}, {len(origins)} files:")
             self.lines += [f"  {line}" for line in channel_lines(recipe, origins)]
 
@@ -73,6 +73,10 @@ class Inspection:
     def check_cohort(self) -> None:
         """The further checks of a cohort that is to be analysed, and not just scored."""
         refuse_copies(self._sketches, self.problems)
+        for recipe in self.recipes.values():
+            for gate in recipe.gates:
+                with self.problems.gather():
+                    gate.require_unchanged_file()
         seen = list(self._channels)
         for name in self.settings.transform.channels if seen else []:
             if not any(matches(seen, one) for one in spellings(name, self.settings.aliases)):

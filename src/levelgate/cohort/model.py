@@ -1,7 +1,7 @@
 """The fitted pipeline, which scores new subjects."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -12,7 +12,7 @@ from levelgate.cohort.methods.base import shares
 from levelgate.cohort.selection import Selection
 from levelgate.io.sheet import Row
 from levelgate.preprocess.outlier_scores import outlier_scores
-from levelgate.preprocess.recipe import Recipe
+from levelgate.preprocess.recipe import NO_MATRIX, Recipe
 from levelgate.preprocess.summary import summarise
 from levelgate.svm.machine import Machine
 
@@ -64,13 +64,17 @@ class TubeModel:
     population_names: dict[int, str]  # By number, from 1.
     familiar: Familiar
     usual_count: int | None = None  # Of a training subject's events. Format 1 has none.
+    compensations: list[str] = field(default_factory=list)  # Of the training files; likewise.
 
     def read(self, rows: Sequence[Row]) -> Reading | None:
         """From one subject's files of this tube. None if they have no usable event."""
         every, warnings = [], []
         for row in rows:
-            events = self.recipe.clean(self.recipe.read(row.source), row.file).events
+            events, _, notes, _ = self.recipe.clean(self.recipe.read(row.source), row.file)
             every.append(events)
+            lacks_matrix = notes["compensation"] == NO_MATRIX
+            if lacks_matrix and self.compensations and NO_MATRIX not in self.compensations:
+                warnings.append(f"{row.file} is not compensated, but every training sample was")
             if len(events) and (channel := self.familiar.strange_channel(events)) is not None:
                 label = self.recipe.labels[channel]
                 warnings.append(f"{row.file} is unlike any training sample, most of all in {label}")

@@ -17,6 +17,7 @@ from levelgate.errors import listing
 from levelgate.io.sample import Acquisition
 
 BATCH, EVENT_COUNT = "batch", "event count"
+_OTHER_TRANSFORM = 1.25  # As between the cofactors 5 and 15.
 _OTHER_GAIN = 1.05  # Voltages this far apart change a photomultiplier's gain by about 40%.
 
 
@@ -31,6 +32,7 @@ class Measured:
     compensation: str
     acquisition: Acquisition
     detectors: list[str]  # Of the channels that are used.
+    height: float = np.nan  # How high its markers reach, if another program transformed them.
 
 
 @dataclass
@@ -77,6 +79,10 @@ def nuisances(units: Sequence[Unit], files: Sequence[Measured]) -> Iterator[Nuis
             by_tube = values.groupby([one.tube for one in files])
             is_far = bool((by_tube.max() > apart * by_tube.min()).any(axis=None))
             found.append(Nuisance(name, ranks(values), _differing(files, stated, values), is_far))
+    heights = pd.DataFrame([one.height for one in files])
+    by_tube = heights.groupby([one.tube for one in files])
+    if (by_tube.max() > _OTHER_TRANSFORM * by_tube.min()).any(axis=None):
+        found.append(Nuisance("earlier transform", ranks(heights)))
     yield from (one for one in found if np.ptp(one.values, axis=0).any())
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from levelgate.arrays import LARGEST
 from levelgate.io.gatingml import Shape
 
 _BOXES_EACH = 20
@@ -17,7 +18,7 @@ def boxes_for(X: np.ndarray, labels: np.ndarray, seed: int) -> dict[int, Shape]:
     ).fit(X, labels)
     tree = fitted.tree_
     boxes = np.tile(np.array([[-np.inf], [np.inf]]), (tree.node_count, 1, X.shape[1]))
-    boxes[0, 0, 0] = -1e30  # A gate needs at least one bound.
+    boxes[0, 0, 0] = -LARGEST  # A gate needs at least one bound.
     for node in np.flatnonzero(tree.children_left >= 0):  # Parents come before their children.
         for child, side in (tree.children_left[node], 1), (tree.children_right[node], 0):
             boxes[child] = boxes[node]

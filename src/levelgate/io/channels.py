@@ -8,16 +8,20 @@ from dataclasses import dataclass, replace
 from levelgate.errors import InputError, listing, suggestion
 from levelgate.io.markers import PULSE, element_of, marker_in, plain
 
-# FlowJo 10, FlowJo 9 (also as R spells its brackets), and Sony.
+SPECTRAL_DYE = "spectral dye"  # A kind of channel: unmixed, though a matrix may still adjust it.
+
+# FlowJo 10, FlowJo 9 (also as R spells its brackets), Sony, and others.
 _COMPENSATED = re.compile(
-    r"(?:fj)?comp[-_. ](.+)|<(.+)>|X\.(.+)\.|(.+?)[-_. ]\(?(?:compensated|comp|unmixed)\)?", re.I
+    r"(?:(?:fj)?comp|compensated)[-_. ](.+)|<(.+)>|X\.(.+)\.|\*(.+)|\[(.+-[AH])\]"
+    r"|(.+?)[-_. ]\(?(?:compensated|comp|unmixed)\)?",
+    re.I,
 )
 _SCATTER = re.compile(
     r"(?:\d{3}(?:nm)?[-_ ]?|[vbr]|violet.?|uv.?)?(?:[fsb]sc|[fs]als)(?![a-z])"
     r"|(?:fs|ss|(?:forward|side|back).?scatter|light.?loss)(?![a-z])",
     re.I,
 )
-_REPEAT = re.compile(r" \[\d+\]$")
+_REPEAT = re.compile(r" \[\d+\]$")  # What `with_unique_names` adds.
 _COPY = re.compile(r"[-_. ]duplicate$", re.I)  # FlowJo's name for a parameter that it rescaled.
 
 
@@ -28,7 +32,7 @@ class Channel:
     top: float | None = None  # The detector's range on the linear scale, if the file gives one.
     ceiling: float | None = None  # An event at or above this is saturated.
     transformed: bool = False  # Known to be on a display scale, whatever the settings say.
-    kind: str = ""  # In the words of $PnTYPE, in lower case, if the file or instrument tells.
+    kind: str = ""  # In the words of $PnTYPE, in lower case, or as the instrument implies.
     feature: str = ""  # $PnFEATURE, in lower case.
     amplifier: str = ""  # "log" or "linear", if the file holds the instrument's own numbers.
     shown_log: bool = False  # The acquisition software drew it on a log axis.
@@ -37,6 +41,11 @@ class Channel:
     @property
     def base_name(self) -> str:
         return base_name(self.name)
+
+    @property
+    def own_name(self) -> str:
+        """The name as the file spells it, even if another column has the same."""
+        return _REPEAT.sub("", self.name)
 
     @property
     def short_name(self) -> str:
@@ -55,11 +64,17 @@ class Channel:
         )
 
     @property
+    def is_labelled(self) -> bool:
+        return self.label != self.name
+
+    @property
     def stain(self) -> str:
         """The marker without dye or isotope, from $PnS or else from the name. Empty if none."""
         if self.is_scatter:
             return ""
         described = self.marker.replace(f"({self.name})", "")
+        if element_of(self.name) and (mass := re.search(r"\d{2,3}", self.name)):
+            described = re.sub(rf"^{mass[0]}[-_ ]|(?<!(?i:CD))[-_ ]{mass[0]}$", "", described)
         return marker_in(_bare(described)) or marker_in(_bare(self.name))
 
     @property
@@ -162,7 +177,7 @@ def matches(channels: Sequence[Channel], wanted: str) -> list[Channel]:
     key = _dotted(wanted)
     for fits in (
         lambda channel: channel.name == wanted,
-        lambda channel: key in (_dotted(channel.name), _dotted(_REPEAT.sub("", channel.name))),
+        lambda channel: key in (_dotted(channel.name), _dotted(channel.own_name)),
         lambda channel: _dotted(channel.marker) == key,
         lambda channel: _dotted(_bare(channel.name)) == key,
         lambda channel: channel.stain and plain(channel.stain) == plain(wanted),

@@ -31,11 +31,15 @@ class _Layout:
     numeric: list[int]  # The columns that hold numbers.
 
 
+def _channel(heading: str) -> Channel:
+    """FlowJo writes "channel :: marker", which R turns into dots. OMIQ has three underscores."""
+    name, *marker = re.split(r"::|___|(?<=\w)\.{4}(?=\w)", heading, maxsplit=1)
+    return Channel(name.strip(), "".join(marker).strip())
+
+
 def table_header(source: Source) -> Header:
     layout = _layout(source, read_text_table(source, _HEAD_BYTES))
-    # FlowJo heads a column "channel :: marker".
-    headings = (layout.names[at].partition("::") for at in layout.numeric)
-    channels = [Channel(name.strip(), marker.strip()) for name, _, marker in headings]
+    channels = [_channel(layout.names[at]) for at in layout.numeric]
     if [channel.name for channel in channels] == _AML_CSV and _is_display_scale(layout):
         # The AML release's CSV form is compensated, and transformed but for forward scatter.
         channels[1:] = [replace(one, transformed=True, compensated=True) for one in channels[1:]]

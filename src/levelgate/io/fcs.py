@@ -10,14 +10,16 @@ import pandas as pd
 
 from levelgate.arrays import MAX_EVENTS
 from levelgate.errors import InputError, listing
-from levelgate.io.channels import Channel, detector_of, with_unique_names
+from levelgate.io.channels import SPECTRAL_DYE, Channel, detector_of, with_unique_names
 from levelgate.io.fcs_segments import DataSet, data_sets
+from levelgate.io.markers import is_dye
 from levelgate.io.sample import Acquisition, Header
 from levelgate.io.source import Source
 
 SATURATED = 1023 / 1024  # Of the range. Real ceilings lie a little below $PnR.
 _SPILLOVER_KEYS = ("$SPILLOVER", "SPILLOVER", "$SPILL", "SPILL")
-_MASS_CYTOMETER = re.compile(r"cytof|helios|dvssciences|hyperion", re.I)
+_MASS_CYTOMETER = re.compile(r"cytof(?!l)|helios|dvssciences|hyperion", re.I)
+_SPECTRAL_CYTOMETER = re.compile(r"aurora|northern.?lights|id7000", re.I)
 _PARAMETER_TYPES = re.compile(  # Of FCS 3.2. Older files have $PnTYPE with other meanings.
     r"(forward|side) scatter|(raw|unmixed) fluorescence|mass|time|index|classification"
     r"|electronic volume"
@@ -63,8 +65,8 @@ def fcs_header(source: Source, dataset: int | None = None) -> Header:
     channels, amplifiers = _channels(chosen)
     display = sets[0] if paired and dataset == 2 else None
     if display:
-        named = [one for one in _named_channels(display) if one.marker]
-        markers = {one.detector: one.marker for one in sorted(named, key=_has_own_marker)}
+        named = sorted(_named_channels(display), key=lambda channel: channel.is_labelled)
+        markers = {one.detector: one.marker for one in named if one.marker}
         channels = [replace(c, marker=c.marker or markers.get(c.detector, "")) for c in channels]
     dfc = [key for key in chosen.keywords if _DFC.fullmatch(key)]
     has_lone_dfc = bool(dfc) and not display and not _own_matrix(chosen)
@@ -77,10 +79,14 @@ def fcs_header(source: Source, dataset: int | None = None) -> Header:
         read_values=partial(_linear_values, chosen, amplifiers),
         read_spillover=partial(_spillover, chosen, channels, display),
         acquisition=_acquisition(chosen, display or chosen),
-        declares_transform=chosen.text("TRANSFORMATION").lower() == "custom",  # As flowCore does.
+        declares_transform=_declares_transform(chosen),
         has_lone_dfc=has_lone_dfc,
         time_in_seconds=bool(_time_step(chosen)),
     )
+
+
+def _declares_transform(data: DataSet) -> bool:
+    return data.text("TRANSFORMATION").lower() == "custom"  # As flowCore does.
 
 
 def _acquisition(data: DataSet, described: DataSet) -> Acquisition:
@@ -101,10 +107,6 @@ def _acquisition(data: DataSet, described: DataSet) -> Acquisition:
         by_detector(described, "V"),
         by_detector(data, "R"),
     )
-
-
-def _has_own_marker(channel: Channel) -> bool:
-    return channel.label != channel.name
 
 
 def _is_beckman_pair(sets: list[DataSet]) -> bool:
@@ -133,7 +135,10 @@ def _named_channels(data: DataSet) -> list[Channel]:
 def _channels(data: DataSet) -> tuple[list[Channel], list[_Amplifier]]:
     named = _named_channels(data)
     # A program may have renamed a mass cytometer's channels after their markers.
-    are_masses = _MASS_CYTOMETER.search(data.text("$CYT")) and not any(c.element for c in named)
+    instrument = data.text("$CYT")
+    are_masses = _MASS_CYTOMETER.search(instrument) and not any(c.element for c in named)
+    # Its raw floats run up to 1,000 only, so dim ones would pass for transformed.
+    are_raw_floats = "macsquant" in instrument.lower() and not _declares_transform(data)
     channels, amplifiers = [], []
     for n, (channel, (number_type, _)) in enumerate(zip(named, data.formats, strict=True), 1):
         is_float = number_type == "f"
@@ -148,7 +153,9 @@ def _channels(data: DataSet) -> tuple[list[Channel], list[_Amplifier]]:
         )
         if are_masses and not channel.kind:
             channel = replace(channel, kind="mass")
-        if not is_float:
+        if _SPECTRAL_CYTOMETER.search(instrument) and is_dye(channel.name) and not channel.kind:
+            channel = replace(channel, kind=SPECTRAL_DYE)
+        if not is_float or are_raw_floats:
             channel = replace(channel, amplifier="log" if amplifier.decades else "linear")
         # A mass cytometer counts ions; its $PnR is no limit.
         if amplifier.stored_range and not channel.is_metal:

@@ -21,14 +21,15 @@ _CADMIUM = re.compile(r"Cd(?:106|108|11[0-6])")
 _NUMBERED_DYES = (
     rf"BU?V|BB|BYG|R[BYV]|AF|Ax?|Alexa(?:{_GAP}?Fluor)?|eF(?:luor)?|Q(?:dot)?|SB[BVY]?|DL|DyLight"
     rf"|[ic]Fluor(?:{_GAP}?[a-z]{{1,3}})?|CF|Atto|Vio(?:Bright)?|Fire|Dazzle|Spark{_GAP}?[a-z]*"
-    rf"|Nova{_GAP}?[a-z]*|(?:Super|Star|Kiravia){_GAP}?(?:Bright|Blue){_GAP}?[a-z]*"
-    rf"|Brilliant{_GAP}?[a-z]*"
+    rf"|Nova(?:{_GAP}?[a-z]+){{0,2}}|(?:Super|Star|Kiravia){_GAP}?(?:Bright|Blue){_GAP}?[a-z]*"
+    rf"|(?:Brilliant|Real){_GAP}?[a-z]*"
 )
 _WAVELENGTH = r"(?:3[5-9]|[4-7]\d|8[0-5])\d"
 _DYE = (
-    rf"FITC|R?PE|APC|PerCP|ECD|RD1|PC5{_GAP}?5|PC[57]|Cy(?:5{_GAP}?5|[357])|AmCyan|KrO|PB{_GAP}?450"
+    rf"FITC|R?PE|APC|PerCP|ECD|RD1|PC5{_GAP}?5|PC[57]|Cy(?:5{_GAP}?5|[357])|AmCyan|KrO|KO|PB(?:{_GAP}?450)?"
     rf"|(?:Pac(?:ific)?|Krome|Cascade|Vio){_GAP}?(?:Blue?|Orange|Green|Yellow|B|O)"
-    rf"|(?:Texas|Tx){_GAP}?R(?:ed)?|(?:{_NUMBERED_DYES}|AA|KO){_GAP}?{_WAVELENGTH}|[VR]{_WAVELENGTH}"
+    rf"|(?:Texas|Tx){_GAP}?R(?:ed)?|(?:BD{_GAP})?Horizon|VioBright"
+    rf"|(?:{_NUMBERED_DYES}|AA|KO){_GAP}?{_WAVELENGTH}(?:-\d\d\d?S)?|[BVR]{_WAVELENGTH}"
 )
 _TANDEM = rf"(?:{_DYE})(?:{_GAP}?(?:{_DYE}|H7|TR|Dazzle))*"
 # A dye is a word of its own, or follows a number as in `CD4PE`.
@@ -37,12 +38,20 @@ _FILTER = re.compile(
     rf"(?<![a-z0-9]){_WAVELENGTH}(?:[/_]\d\d\d?(?:@\d+(?:/[a-z])?)?|nm|LP)(?![a-z0-9])", re.I
 )
 _COLOUR = r"blue|red|green|violet|yellow|uv|grn|yel|ora|nir|blu"
+_LASER = r"[bvr]l|g?yg|uv|ir|fl|[bgrvy]"
+# `B7`, `2B4` and `F480` are antigens, though they look much like `B7-A` and `B480`.
 _DETECTOR = re.compile(
-    rf"(?>(?!CD)[a-z]{{0,3}}{_GAP}?{_WAVELENGTH}"
-    rf"|(?:FL|PMT|ch(?:annel)?|[BRVY]L|YG|UV|[BRV]){_GAP}?\d{{1,2}}(?!\d)"
-    rf"|(?:{_COLOUR}|fluorescence)(?:{_GAP}[a-z](?![a-z]))?|[BRVY]L|YG|{_GAP}|[()]|\d{{1,2}})*+",
+    rf"(?>(?:{_LASER})?{_GAP}?{_WAVELENGTH}"
+    rf"|(?:FL|PMT|ch(?:annel)?|[BRVY]L|YG|UV){_GAP}?\d{{1,2}}(?!\d)"
+    rf"|(?:{_COLOUR}|fluorescence)(?:{_GAP}[a-z](?![a-z])|{_GAP}?\d{{1,2}}(?!\d))?"
+    rf"|[BRVY]L|YG|{_GAP}|[()]|(?<![\d/])\d{{1,2}}(?![\da-z/])|(?<=\d\d\d)[/_]\d\d)*+",
     re.I,
 )
+_DETECTOR_WITH_PULSE = re.compile(
+    rf"(?!CD)[a-z]{{0,3}}{_GAP}?{_WAVELENGTH}|[BRV]{_GAP}?\d\d?(?: \({_WAVELENGTH}\))?", re.I
+)
+# In these the last letter belongs to the antigen, and is no part of a pulse.
+_LETTERED = re.compile(r"(?i:(?:IL.?17|Ly.?(?:6|49)|NKG2)[-_.][ahw])$|[A-Z].*\d[-_.]a$")
 # What instruments append to a detector's name: the part of the pulse, and the amplifier.
 _PULSE_WORD = r"area|height|width|peak|int|tof|[ah]?(?:lin|log)[ah]?"
 PULSE = re.compile(rf"(?:[-_.][ahw])?(?:[-_. ](?:{_PULSE_WORD}))*(?:[-_.][ahw])?$", re.I)
@@ -76,9 +85,9 @@ def marker_in(label: str) -> str:
     while found := _isotope_in(rest):
         rest = f"{rest[: found.start()]} {rest[found.end() :]}"
     rest = rest.strip()
-    bare = PULSE.sub("", rest, count=1)
+    bare = rest if _LETTERED.search(rest) else PULSE.sub("", rest, count=1)
     undyed = _FILTER.sub(" ", _DYES.sub(" ", bare))
-    if _DETECTOR.fullmatch(undyed):
+    if _DETECTOR.fullmatch(undyed) or (bare != rest and _DETECTOR_WITH_PULSE.fullmatch(undyed)):
         return ""
     if undyed == bare and not re.search(r"\d$", bare):
         undyed = re.sub(r" (?:lin|log)$", "", rest, flags=re.I)  # The A of `HLA-A` is no area.

@@ -20,6 +20,7 @@ from levelgate.io.sample import Sample
 from levelgate.io.source import Source
 
 _NOT_GATES = "is neither Gating-ML 2.0 nor a FlowJo 10 workspace"
+_NEEDED = {"name", "uri", "sampleID", "owningGroup"}  # Attributes. The others may be free text.
 _SAMPLE_PARTS = {"DataSet", "spilloverMatrix", "Transformations", "Keywords", "SampleNode"}
 
 
@@ -79,7 +80,8 @@ class UsersGate:
         if len(self.samples) == 1:
             return self.samples[0]
         own = (Path(source.path).absolute() / (source.member or "")).parts
-        fits = [max(_shared_ending(own, path) for path in one.paths) for one in self.samples]
+        hidden = tuple(map(_hidden, own))
+        fits = [max(_shared_ending(hidden, path) for path in one.paths) for one in self.samples]
         if not any(fits):
             raise InputError(f"{self.path}: has no gates for {source}. Add it to the workspace.")
         if fits.count(max(fits)) > 1:
@@ -125,6 +127,11 @@ def _shared_ending(one: tuple[str, ...], other: tuple[str, ...]) -> int:
     return int(np.cumprod([a == b for a, b in pairs]).sum())
 
 
+def _hidden(name: str) -> str:
+    """A file's or folder's name may be a patient's, so only its digest is stored."""
+    return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16]
+
+
 def _is_workspace(path: str) -> bool:
     return Path(path).suffix.lower() == ".wsp"
 
@@ -164,6 +171,8 @@ def _stripped(path: str, content: bytes) -> str:
 
 def _strip_workspace(root: Any) -> None:
     """Leave each sample's gates, with as much of its path as tells it from the others."""
+    from lxml import etree
+
     version = root.attrib["flowJoVersion"]
     root.attrib.clear()
     root.set("flowJoVersion", version)
@@ -175,10 +184,17 @@ def _strip_workspace(root: Any) -> None:
         sample[:] = [part for part in sample if part.tag.rpartition("}")[2] in _SAMPLE_PARTS]
         sample.find("{*}Keywords").clear()
         shared = [_shared_ending(path, other) for other in paths if other is not path]
-        sample.find("{*}DataSet").set("uri", "/".join(path[-1 - max(shared, default=0) :]))
-        if len(samples) == 1:
-            sample.find("{*}DataSet").set("uri", "")
-            sample.find("{*}SampleNode").set("name", "")
+        ending = path[-1 - max(shared, default=0) :]
+        sample.find("{*}DataSet").set("uri", "/".join(map(_hidden, ending)))
+        node = sample.find("{*}SampleNode")
+        node.set("name", _hidden(node.get("name", "")))
+        node[:] = node.findall("{*}Subpopulations")
+        for part in sample.iter("{*}Sample", "{*}DataSet", "{*}SampleNode", "{*}Population"):
+            kept = {key: value for key, value in part.attrib.items() if key in _NEEDED}
+            part.attrib.clear()
+            part.attrib.update(kept)
+    etree.strip_elements(root, "{*}Graph", "{*}Statistic")
+    etree.strip_attributes(root, "annotation")
 
 
 def _path_in(sample: Any) -> tuple[str, ...]:

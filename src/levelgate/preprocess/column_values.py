@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from levelgate.arrays import LARGEST
 from levelgate.gates.cleanup import deepest_valley, robust_spread
 from levelgate.io.channels import Channel
-from levelgate.io.markers import is_familiar, marker_in
+from levelgate.io.markers import is_dye, is_familiar, marker_in
 from levelgate.io.value_scale import DISPLAY_RANGE
 
 CONSTANT = "constant in the whole tube"
@@ -18,7 +19,7 @@ Files = Sequence[np.ndarray]
 
 
 def _in_each(files: Files, at: int) -> list[np.ndarray]:
-    columns = (events[:, at][np.abs(events[:, at]) < 1e30] for events in files)
+    columns = (events[:, at][np.abs(events[:, at]) < LARGEST] for events in files)
     return [values for values in columns if len(values) >= _FEWEST_EVENTS]
 
 
@@ -28,7 +29,7 @@ def pooled(files: Files, at: int) -> np.ndarray:
 
 def _complete_rows(files: Files, columns: Sequence[int]) -> np.ndarray:
     rows = np.concatenate([np.empty((0, len(columns))), *(one[:, columns] for one in files)])
-    rows = rows[(np.abs(rows) < 1e30).all(axis=1)]
+    rows = rows[(np.abs(rows) < LARGEST).all(axis=1)]
     return rows[:: len(rows) // 20_000 + 1]
 
 
@@ -38,6 +39,7 @@ def not_measurements(channels: dict[int, Channel], files: Files) -> dict[int, st
     values = {at: own for at, own in values.items() if len(own)}
     is_whole = {at: not (own % 1).any() for at, own in values.items()}
     most_have_fractions = 2 * sum(is_whole.values()) <= len(values)
+    others_are_larger = 2 * sum(np.abs(own).max() > 3 for own in values.values()) > len(values)
     reasons, unvouched = {}, []
     for at, own in values.items():
         channel = channels[at]
@@ -49,14 +51,16 @@ def not_measurements(channels: dict[int, Channel], files: Files) -> dict[int, st
             continue
         elif is_whole[at] and len(np.unique(own)) <= 3:
             reasons[at] = "holds a few integer codes"
-        elif is_familiar(channel.name):
+        elif is_familiar(channel.stain):
             continue
         elif all(_counts_rows(one, most_have_fractions) for one in _in_each(files, at)):
             reasons[at] = "counts the events, or their time"
         elif is_whole[at] and _holds_codes(own, most_have_fractions):
             reasons[at] = "holds a few integer codes"
-        else:
+        elif is_whole[at] or np.abs(own).max() > 1 or not others_are_larger:
             unvouched.append(at)
+        else:
+            reasons[at] = "a score between -1 and 1"
     reasons |= _map_coordinates({at: channels[at] for at in unvouched}, values)
     kept = {at: channels[at] for at in values if at not in reasons}
     return reasons | _rescaled_copies(kept, files)
@@ -67,7 +71,7 @@ def _is_a_detector(channel: Channel) -> bool:
         channel.is_scatter
         or channel.element
         or channel.has_pulse_suffix
-        or channel.label != channel.name
+        or is_dye(channel.marker)
         or not marker_in(channel.name)
     )
 
@@ -127,8 +131,8 @@ def _rescaled_copies(channels: dict[int, Channel], files: Files) -> dict[int, st
 
 def is_on_or_off(files: Files, at: int) -> bool:
     """Whether some files are bright in it and others dark, as with a barcode."""
-    medians = [np.median(values) for values in _in_each(files, at)]
-    return bool(medians) and max(medians) + 1 > 10 * (min(medians) + 1)
+    levels = [np.quantile(values, 0.9) for values in _in_each(files, at)]
+    return bool(levels) and max(levels) + 1 > 10 * (min(levels) + 1)
 
 
 def has_own_stain(files: Files, at: int, stained: Sequence[int]) -> bool:
@@ -141,8 +145,18 @@ def has_own_stain(files: Files, at: int, stained: Sequence[int]) -> bool:
     is_display_scale = np.abs(own).max() <= DISPLAY_RANGE
     noise = robust_spread(own[own <= np.quantile(own, 0.25)]) or own.std()
     shown = own if is_display_scale else np.arcsinh(own / (20 * noise))
-    if deepest_valley(shown) is None:
-        return False
     centred = rows - rows.mean(axis=0)
-    unexplained = nnls(centred[:, 1:], centred[:, 0])[1] / np.linalg.norm(centred[:, 0])
-    return unexplained > 0.3
+    unexplained = centred[:, 0] - centred[:, 1:] @ nnls(centred[:, 1:], centred[:, 0])[0]
+    if np.linalg.norm(unexplained) <= 0.3 * np.linalg.norm(centred[:, 0]):
+        return False
+    return deepest_valley(shown) is not None or _has_rare_bright_events(own)
+
+
+def _has_rare_bright_events(values: np.ndarray) -> bool:
+    """Too few for a valley: between 0.3% and 5% of events, far above a nearly empty gap."""
+    above = values - np.median(values)
+    spread = robust_spread(values)
+    is_bright, is_between = above > 30 * spread, (above > 10 * spread) & (above <= 30 * spread)
+    return bool(
+        spread and 0.003 < is_bright.mean() < 0.05 and 3 * is_between.sum() < is_bright.sum()
+    )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
@@ -109,12 +110,22 @@ class TubeGate:
 
     def users_gate(self) -> UsersGate:
         path = self.settings.path or ""
-        if not self.content and gate_file_checksum(path) != self.checksum:
+        if not self.content:
+            self.require_unchanged_file()
+        return users_gate(path, self.content or stored_gates(path), self.settings.name)
+
+    def require_unchanged_file(self) -> None:
+        """A user who edits a gate file expects the edit to count. A held one need not exist."""
+        path = self.settings.path or ""
+        if self.content:
+            has_changed = Path(path).is_file() and stored_gates(path) != self.content
+        else:
+            has_changed = bool(self.checksum) and gate_file_checksum(path) != self.checksum
+        if has_changed:
             raise InputError(
                 f"{path}: has changed since the calibration or model was made. "
                 "Restore it, or run the workflow again without a pinned calibration."
             )
-        return users_gate(path, self.content or stored_gates(path), self.settings.name)
 
 
 _ON_COUNTS = {

@@ -110,7 +110,7 @@ def other_markers(
     for ours in panel:
         if (at := column_of(header, ours.name, aliases)) is not None:
             theirs = header.channels[at]
-            if ours.label == ours.name and theirs.label == theirs.name:
+            if not ours.is_labelled and not theirs.is_labelled:
                 continue  # The names hold the markers, and have been matched.
             if marker_key(ours.stain, aliases) != marker_key(theirs.stain, aliases):
                 pairs.append((ours, theirs))
@@ -123,7 +123,7 @@ def describe_other_markers(pairs: Sequence[tuple[Channel, Channel]]) -> tuple[st
     def said(channel: Channel) -> str:
         return channel.label if channel.stain else "unlabelled"
 
-    differences = listing(
+    differences = "; ".join(
         f"{ours.name} is {said(theirs)}, not {said(ours)}" for ours, theirs in pairs
     )
     aliases = {ours.stain: [theirs.stain] for ours, theirs in pairs}

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from levelgate.arrays import LARGEST
 from levelgate.gates.boxes import boxes_for
 from levelgate.io.gatingml import Shape
 from levelgate.io.sample import Sample
@@ -14,7 +15,7 @@ from levelgate.preprocess.recipe import Recipe
 def parent_gates(recipe: Recipe, sample: Sample) -> dict[str, Shape]:
     """Each gate by its name, within the one before. Limits are exact; regions become boxes."""
     plan, steps = recipe.plan(sample.header), recipe.gated(sample).steps
-    raw = sample.events.where(sample.events.abs() < 1e30, 0)
+    raw = sample.events.where(sample.events.abs() < LARGEST, 0)
     linear = raw.copy()
     if plan.matrix is not None:
         linear[plan.matrix.columns] = raw[plan.matrix.columns].to_numpy() @ np.linalg.inv(
@@ -25,6 +26,8 @@ def parent_gates(recipe: Recipe, sample: Sample) -> dict[str, Shape]:
 
     def add(name: str, X: np.ndarray, is_kept: np.ndarray, like: Shape) -> None:
         boxes = boxes_for(X, is_kept.astype(int), recipe.settings.seed)[1].boxes
+        if like.is_ratio and boxes is not None:  # FlowKit needs both ends of a ratio.
+            boxes = boxes.clip(-LARGEST, LARGEST)
         name = f"{name}{len(gates) + 1}" if name in gates else name
         gates[name] = replace(like, boxes=boxes, parent=["", *gates][-1])
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from levelgate.arrays import thinned
+from levelgate.arrays import LARGEST, thinned
 from levelgate.errors import InputError
 from levelgate.io.channels import Channel
 from levelgate.io.read import read_header
@@ -28,7 +28,6 @@ from levelgate.settings.preparation import Preparation
 
 ALREADY_COMPENSATED, NO_MATRIX = "already compensated", "none in the file"
 _NOT_LINEAR = "none: already transformed"
-_LARGEST = 1e30  # Past this, a value is no measurement, and float32 could not hold its square.
 
 
 @dataclass
@@ -165,7 +164,7 @@ class Recipe:
         """The usable events on the linear scale, in all of the recipe's channels."""
         plan = self.plan(sample.header)
         raw = sample.values[:, plan.sources]
-        finite = (np.abs(raw) < _LARGEST).all(axis=1)
+        finite = (np.abs(raw) < LARGEST).all(axis=1)
         ceilings = [
             self._ceiling(sample.header.channels[at], raw[:, place], place)
             for place, at in enumerate(plan.columns)

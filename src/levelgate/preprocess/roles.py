@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelgate.io.channels import Channel, preference
+from levelgate.io.channels import SPECTRAL_DYE, Channel, preference
 from levelgate.io.markers import is_dye, is_familiar, marker_in, plain
 from levelgate.io.value_scale import TRANSFORM_WORDS
 from levelgate.preprocess import column_values
@@ -34,28 +34,33 @@ _BOOKKEEPING = re.compile(
     r"|(?:event|cell|row|file|sample|orig(?:inal)?|drop|patient|subject|well)?[-_. ]?"
     r"(?:#|id|no\.?|num|number|count|index|names?)"
     r"|events?|row|column|center|offset|residual|amplitude|sort(?:ed|[-_. ].*|(?-i:[A-Z]).*)?"
-    r"|saturated|plate.*|batch.*|",
+    r"|saturated|(?:plate|batch)(?:[-_. \d].*|id|no|name)?|age|",
     re.I,
 )
 _COMPUTED = re.compile(
     r"umap|t.?sne|opt.?sne|visne|phate|trimap|pacmap|embed|flowsom|phenograph|leiden|louvain"
-    r"|cluster|pseudotime|goodvsbad|mahalanobis|dist(?:ance)?$|score$|^(?:pca?|dc|dim)[-_. ]?\d+$"
+    r"|cluster(?!in\b| of diff)|pseudotime|goodvsbad|mahalanobis|score$"
+    r"|dist(?:ance)?(?![a-z])"
     r"|^(?:label|population|gate)s?$",
     re.I,
 )
+_COMPONENT = re.compile(r"(pca?|dc|dim)[-_. ]?(\d+)", re.I)
 _DERIVED = re.compile(
-    rf"{TRANSFORM_WORDS}|scaled|norm(?:alised|alized)?|aligned|corrected|noisered|raw", re.I
+    rf"{TRANSFORM_WORDS}|(?:re)?scaled|norm(?:alised|alized)?|aligned|corrected|noisered|raw", re.I
 )
 _VIABILITY = re.compile(
-    r"(?<![a-z])(?:live|dead|livedead|l[/._-]?d|7.?aad|dapi|vivid|lvd)(?![a-z0-9])"
-    r"|viab|vitality|zombie|ghost|propidium|sytox|cisplatin|^fv[ds]|^(?:pi|aqua|cispt)$",
+    r"(?<![a-z])(?:live|dead(?!.?box)|livedead|l[/._-]?d|7.?a[ad]d|dapi|vivid|lvd|via|amine)"
+    r"(?![a-z0-9])|viab|vitality|zombie|ghost|propidium|sytox|cisplatin|fixable|(?<![a-z])fv[ds]"
+    r"|viadye|viakrome|viobility|draq.?7|to.?pro.?\d|helix.?np|glocell|calcein"
+    r"|^(?:pi|aqua|cispt|nir|near.?ir)$",
     re.I,
 )
 _UNUSED = re.compile(
-    r"(?:empty|blank|unused|unstained|none|na|open|background|bckg|bkg|conta[a-z]*|environ[a-z]*"
-    r"|noise|af|autofluor[a-z]*)\d*a?"
+    r"(?:empty|blank|unused|unstained|none|na|open|background|bckg|bkg|contam[a-z]*|conta|environ[a-z]*"
+    r"|noise|af|afcolou?r|autofluor[a-z]*)\d*a?"
 )
-_BARCODE = re.compile(r"barcod|(?<![a-z])(?:m?bc|mcb)(?![a-z])", re.I)
+_BARCODE = re.compile(r"barcod|temal|mdota|(?<![a-z])(?<!hla.)(?:m?bc|mcb|bar)(?![a-z])", re.I)
+_DNA = re.compile(r"dna(?![a-z]|.?pk)|intercal|iridium", re.I)
 _BACKGROUND_ELEMENTS = {"Ar", "Arar", "Xe", "Cs", "Ba", "Pb", "Bckg"}
 _ARRAY_DETECTOR = re.compile(r"(?:UV|V|B|YG|R|IR)\d{1,2}(?: \(\d+\))?-[AH]")
 
@@ -76,12 +81,14 @@ def roles(
     def having(*kinds: str) -> dict[int, Channel]:
         return {at: channels[at] for at, role in enumerate(found) if role.kind in kinds}
 
-    revise(_not_detectors(having(MARKER)))
+    revise(_components(having(MARKER)))
+    revise(_not_detectors(having(MARKER), files))
     revise(_named_after_another(having(MARKER, SCATTER, VIABILITY, DNA, BEADS)))
     revise(column_values.not_measurements(having(MARKER, SCATTER), files))
     measured = having(MARKER, SCATTER, VIABILITY)
     revise(_other_measurements(measured, has_small_particles(channels, files), prefer_raw))
     revise(_raw_spectra(having(MARKER)))
+    revise(_antibody_barcodes(having(MARKER), files))
     revise(_unstained(having(MARKER), files))
     if not having(MARKER):  # A study of viability or of the cell cycle.
         for at in having(VIABILITY, DNA):
@@ -108,20 +115,25 @@ def _by_header(channel: Channel) -> Role:
         return Role(NOTHING, f"its $PnTYPE is {channel.kind}")
     if channel.measurement == "width":
         return Role(NOTHING, "pulse width")
-    is_time_to_peak = channel.name.endswith("-T") and not is_familiar(channel.name)
+    stem = Channel(channel.name.removesuffix("-T") + "-A")
+    is_time_to_peak = channel.name.endswith("-T") and (not stem.stain or "(" in stem.name)
     if is_time_to_peak or (channel.feature and not channel.measurement):
         return Role(NOTHING, "a feature of the image or pulse, not an intensity")
     if not is_familiar(channel.marker) and not channel.element:
-        if _BOOKKEEPING.fullmatch(re.sub(r" \[\d+\]$", "", channel.name)):
+        if _BOOKKEEPING.fullmatch(channel.own_name):
             return Role(NOTHING, "time, an index or other bookkeeping")
         if _COMPUTED.search(channel.name):
             return Role(NOTHING, "computed by another program")
     if channel.is_scatter:
         return Role(SCATTER, "scatter")
-    if _VIABILITY.search(channel.stain):
+    if _VIABILITY.search(channel.stain or (channel.marker if channel.is_labelled else "")):
         return Role(VIABILITY, "a viability stain, for gating")
+    if _BARCODE.search(channel.stain):
+        return Role(NOTHING, "a barcode")
     if channel.is_metal:
         return _mass_role(channel)
+    if re.fullmatch(r"dna[12]", plain(channel.stain)):  # In a table that names no isotopes.
+        return Role(DNA, "DNA, for gating")
     if _UNUSED.fullmatch(plain(channel.stain)):
         return Role(NOTHING, "labelled as holding no stain")
     return Role(MARKER, "a stained marker" if channel.stain else "a fluorescence detector")
@@ -130,9 +142,9 @@ def _by_header(channel: Channel) -> Role:
 def _mass_role(channel: Channel) -> Role:
     stain, element = channel.stain, channel.element
     is_antibody = is_familiar(stain)
-    if _BARCODE.search(stain) or (element == "Pd" and not is_antibody):
+    if element == "Pd" and not is_antibody:
         return Role(NOTHING, "a barcode")
-    if element == "Ir" or re.match(r"dna(?![a-z])|intercal|iridium", stain, re.I):
+    if element == "Ir" or _DNA.match(stain):
         return Role(DNA, "DNA, for gating")
     is_bead_mass = element == "Ce" and "140" in f"{channel.name} {channel.marker}"
     if not is_antibody and (re.search(r"bead|^eq", stain, re.I) or (is_bead_mass and not stain)):
@@ -144,7 +156,17 @@ def _mass_role(channel: Channel) -> Role:
     return Role(MARKER, "a stained marker" if stain else "a mass channel")
 
 
-def _not_detectors(markers: dict[int, Channel]) -> dict[int, str]:
+def _components(markers: dict[int, Channel]) -> dict[int, str]:
+    """`PC5` is a principal component beside `PC1` and `PC2`, and otherwise a dye."""
+    series: dict[str, dict[int, int]] = defaultdict(dict)
+    for at, channel in markers.items():
+        if (found := _COMPONENT.fullmatch(channel.name)) and not is_familiar(channel.marker):
+            series[found[1].lower()][int(found[2])] = at
+    places = [at for own in series.values() if {1, 2} <= own.keys() for at in own.values()]
+    return dict.fromkeys(places, "computed by another program")
+
+
+def _not_detectors(markers: dict[int, Channel], files: Sequence[np.ndarray]) -> dict[int, str]:
     """Where the instrument names all its detectors in one way, other columns were added later."""
     has_isotopes = sum(bool(channel.element) for channel in markers.values()) >= 2
     detectors = {
@@ -156,12 +178,24 @@ def _not_detectors(markers: dict[int, Channel]) -> dict[int, str]:
     # In a table, only the unnamed detectors may have kept their own names.
     if not detectors or any(is_familiar(channel.name) for channel in rest.values()):
         return {}
-    return {
-        at: "named like neither a detector nor a marker"
+    others = [
+        at
         for at, channel in rest.items()
-        if channel.label == channel.name and marker_in(channel.name) and not channel.kind
-        if not is_dye(channel.name)
-    }
+        if marker_in(channel.name) and not channel.kind and not is_familiar(channel.stain)
+        if not is_dye(channel.name) and not is_dye(channel.marker)
+    ]
+    # Where no detector has a label, or the column has one of its own, it may be a rare marker.
+    is_unlabelled = not any(markers[at].stain for at in detectors)
+    stained = [
+        at
+        for at in others
+        if is_unlabelled or markers[at].is_labelled
+        if column_values.has_own_stain(files, at, sorted(detectors))
+    ]
+    if stained and is_unlabelled:
+        return {}
+    added = [at for at in others if at not in stained]
+    return dict.fromkeys(added, "named like neither a detector nor a marker")
 
 
 def _named_after_another(measured: dict[int, Channel]) -> dict[int, str]:
@@ -201,6 +235,10 @@ def _other_measurements(
     return reasons
 
 
+def _is_unmixed(channel: Channel) -> bool:
+    return channel.kind.startswith("unmixed") or channel.kind == SPECTRAL_DYE
+
+
 def _raw_spectra(markers: dict[int, Channel]) -> dict[int, str]:
     """A spectral cytometer may store its detectors beside the dyes unmixed from them."""
     raw = {
@@ -210,27 +248,38 @@ def _raw_spectra(markers: dict[int, Channel]) -> dict[int, str]:
         or (_ARRAY_DETECTOR.fullmatch(channel.name) and not channel.stain)
     }
     has_unmixed = any(
-        channel.kind.startswith("unmixed") or (not channel.kind and is_dye(channel.name))
+        _is_unmixed(channel) or (not channel.kind and is_dye(channel.name))
         for at, channel in markers.items()
         if at not in raw
     )
     return dict.fromkeys(raw, "a raw detector, beside the unmixed dyes") if has_unmixed else {}
 
 
+def _antibody_barcodes(markers: dict[int, Channel], files: Sequence[np.ndarray]) -> dict[int, str]:
+    """Such as `CD45_1`, `CD45_2` and `CD45_3`. A mass that every file has is a real stain."""
+    antibodies = {
+        at: plain(re.sub(r"(?<=\d)[-_ ]\d+$", "", channel.stain))
+        for at, channel in markers.items()
+        if channel.is_metal and channel.stain
+    }
+    repeats = Counter(antibodies.values())
+    return {
+        at: "a barcode: its antibody is on several masses, and only some files have this one"
+        for at, antibody in antibodies.items()
+        if repeats[antibody] >= 3 and column_values.is_on_or_off(files, at)
+    }
+
+
 def _unstained(markers: dict[int, Channel], files: Sequence[np.ndarray]) -> dict[int, str]:
     """In a labelled panel, a detector with no label is empty unless its values say otherwise."""
-    unnamed = [at for at, channel in markers.items() if not channel.stain]
+    # Unmixing makes a column only for a dye that the panel has.
+    unnamed = [at for at, one in markers.items() if not one.stain and not _is_unmixed(one)]
     named = [
         at
         for at, channel in markers.items()
-        if channel.stain and (channel.label != channel.name or is_familiar(channel.name))
+        if channel.stain and (channel.is_labelled or is_familiar(channel.name))
     ]
-    repeats = Counter(plain(markers[at].stain) for at in named if markers[at].is_metal)
-    reasons = {
-        at: "a barcode: its antibody is on several masses, and only some files have this one"
-        for at in named
-        if repeats[plain(markers[at].stain)] >= 3 and column_values.is_on_or_off(files, at)
-    }
+    reasons = {}
     if named and len(named) >= min(len(unnamed), 2):
         for at in unnamed:
             if markers[at].is_metal or not column_values.has_own_stain(files, at, named):

@@ -3,7 +3,7 @@
 import numpy as np
 
 QUANTILES = np.array([0, 0.05, 0.25, 0.5, 0.75, 0.95, 1])
-LOWEST, LOWER_QUARTILE, MEDIAN, UPPER_QUARTILE, HIGHEST = 0, 2, 3, 4, 6
+LOWEST, LOWER_QUARTILE, MEDIAN, UPPER_QUARTILE, BRIGHT, HIGHEST = 0, 2, 3, 4, 5, 6
 
 
 def summarise(events: np.ndarray) -> np.ndarray:

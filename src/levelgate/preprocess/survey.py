@@ -74,7 +74,7 @@ class Survey:
                 reason = f"named in `channels`; otherwise left out ({reason})"
             elif role.defines_populations and not is_used:
                 reason = "not named in `channels`"
-            is_unnamed = role.kind == roles.NOTHING and channel.label == channel.name
+            is_unnamed = role.kind == roles.NOTHING and not channel.is_labelled
             marker = "" if is_unnamed and not is_used else channel.stain
             decisions.append(Decision(channel.name, marker, role.kind, is_used, reason))
         return decisions

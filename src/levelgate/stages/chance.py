@@ -2,7 +2,9 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from levelgate.cohort.evaluation import Task
@@ -13,7 +15,10 @@ from levelgate.io.archive import load
 from levelgate.io.read import read_header
 from levelgate.io.sheet import COMBINED
 from levelgate.io.tsv import read_table, write_table
+from levelgate.io.value_scale import LINEAR
 from levelgate.preprocess.panel import locate
+from levelgate.preprocess.recipe import Recipe
+from levelgate.preprocess.summary import BRIGHT
 from levelgate.settings.methods import Svm
 from levelgate.stages.arguments import File, Tube
 from levelgate.stages.samples import read_recipe
@@ -41,6 +46,15 @@ def set_beside_chance(
     write_table(pd.DataFrame(rows, columns=columns), table)
 
 
+def _height(recipe: Recipe, notes: dict[str, Any]) -> float:
+    """The median of the 95% quantiles of the markers that came transformed."""
+    scales = zip(
+        recipe.chosen, recipe.scales, np.array(notes["summary"], float)[BRIGHT], strict=False
+    )
+    highest = [top for one, scale, top in scales if scale != LINEAR and not one.is_scatter]
+    return float(np.median(highest)) if highest else np.nan
+
+
 def _measured(tube: Tube, files: list[File]) -> list[Measured]:
     recipe, sources = read_recipe(tube.recipe), {one.file: one.source for one in files}
     measured = []
@@ -55,6 +69,6 @@ def _measured(tube: Tube, files: list[File]) -> list[Measured]:
             ]
             detectors = [channel.detector for channel in used if not channel.is_metal]
             events = notes["events_used"] - notes["repeated_events"]
-            how = notes["compensation"], header.acquisition, detectors
+            how = notes["compensation"], header.acquisition, detectors, _height(recipe, notes)
             measured.append(Measured(file, member.key, tube.name, events, *how))
     return measured

@@ -47,6 +47,7 @@ def train_model(
             dict(zip(map(int, names.population), names["name"], strict=True)),
             Familiar.of(summaries, np.array([about["events_used"] for about in notes])),
             MatchedStore(tube.store, tube.members, units, lof_k, selection.seed).usual_count,
+            sorted({about["compensation"] for about in notes}),
         )
     task = Task.of(
         Features.joined([load(path, Features) for path in features]), units, svm, selection.seed

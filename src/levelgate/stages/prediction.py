@@ -30,6 +30,12 @@ def _relaxed(settings: Preparation, aliases: Sequence[str], check_markers: bool)
     return settings.model_copy(update={"aliases": joined, "check_markers": is_checked})
 
 
+def _for_predict(problem: str) -> str:
+    if "`aliases" in problem or "`check_markers" in problem:
+        return f"{problem} For `predict`, write `--alias NAME=OTHER`, or `--no-check-markers`."
+    return problem
+
+
 def predict_sheet(
     model_path: Path,
     samples: str,
@@ -54,8 +60,7 @@ def predict_sheet(
     recipes = {name: tube.recipe for name, tube in model.tubes.items()}
     settings = next(iter(recipes.values())).settings
     Inspection([row for row in rows if row.tube in recipes], settings, recipes, problems)
-    if any("`aliases" in problem or "`check_markers" in problem for problem in problems.found):
-        problems.add("For `predict`, write `--alias NAME=OTHER`, or `--no-check-markers`.")
+    problems.found = [_for_predict(problem) for problem in problems.found]
     problems.refuse()
     inputs = [model_path, *(Path(source.path) for source in (sheet, *(row.source for row in rows)))]
     with replacing([out], inputs) as (draft,):

@@ -8,18 +8,20 @@ import pandas as pd
 
 import levelgate as lg
 from benchmarks.common import CROHN, FULL, WORK, command, flowsom_nodes, results, workflow
-from levelgate.cohort.evaluation import paired_interval
-from levelgate.cohort.features import Features, pool
-from levelgate.cohort.members import Cohort, Member
-from levelgate.cohort.methods.base import shares
-from levelgate.cohort.selection import Selected, Selection
+from levelgate.cohort.design import StudyDesign
+from levelgate.cohort.samples import SampleTable, VisitFiles
+from levelgate.cohort.sheet import locate_sheet, read_sheet
+from levelgate.cohort.tube import Tube
 from levelgate.errors import Problems
+from levelgate.evaluation.intervals import paired_interval
 from levelgate.io.archive import load
-from levelgate.io.sheet import locate_sheet, read_sheet
-from levelgate.io.store import Store
+from levelgate.io.store import EventStore
 from levelgate.io.tsv import read_table
+from levelgate.methods.base import shares
+from levelgate.methods.features import Features
+from levelgate.methods.fitting import pool
+from levelgate.methods.selection import SelectedEvents
 from levelgate.svm.holdout import score_table
-from levelgate.svm.splits import Design
 
 SIMULATED = results(FULL) / "simulated/samples.tsv"
 COHORTS = [(CROHN, Path(CROHN["samples"]), "CD"), (FULL, SIMULATED, "aml")]
@@ -30,15 +32,15 @@ def _f1(settings: dict[str, Any]) -> pd.DataFrame:
     return scores[scores.tube == "all"].pivot(index="repeat", columns="method", values="f1")
 
 
-def _cohort(sheet: Path, positive: str) -> Cohort:
-    return Cohort(read_sheet(*locate_sheet(str(sheet), None), Problems()), positive)
+def _samples(sheet: Path) -> SampleTable:
+    return SampleTable(read_sheet(*locate_sheet(str(sheet), None), Problems()))
 
 
-def _flowsom_shares(work: Path, tube: str, members: list[Member]) -> np.ndarray:
-    store = Store(*(sorted(work.glob(f"events/{tube}/*.{kind}")) for kind in ("json", "f32")))
+def _flowsom_shares(work: Path, tube: str, members: list[VisitFiles]) -> np.ndarray:
+    store = EventStore(*(sorted(work.glob(f"events/{tube}/*.{kind}")) for kind in ("json", "f32")))
     # The sheet of the simulation gives paths, where the workflow knows the files by name.
-    members = [Member(one.key, [Path(file).name for file in one.files]) for one in members]
-    selected = Selected.by(Selection(), store, members)
+    members = [VisitFiles(one.key, [Path(file).name for file in one.files]) for one in members]
+    selected = SelectedEvents.of(Tube(tube, members, store, Path()))
     X = pool(selected, 200_000, 1)
     centre, spread = X.mean(axis=0), X.std(axis=0)
     nodes = flowsom_nodes((X - centre) / spread).cluster_model
@@ -63,13 +65,13 @@ def methods() -> None:
         workflow(settings, "scores")
         f1, cohort, work = (
             _f1(settings),
-            _cohort(sheet, positive),
+            _samples(sheet),
             results(settings) / "intermediate",
         )
         nodes = np.hstack(
             [_flowsom_shares(work, tube, cohort.members(tube)) for tube in cohort.by_tube]
         )
-        labels = [unit.is_positive for unit in cohort.units]
+        labels = StudyDesign.of(cohort, positive).is_positive
         f1["FlowSOM, 100 nodes"] = lg.repeated_holdout(nodes, labels, seed=1).f1.to_numpy()
         rooted = lg.repeated_holdout(
             np.sqrt(nodes), labels, seed=1, scaling="median", gammas=2.0 ** np.arange(-7, 3)
@@ -95,19 +97,16 @@ def blasts() -> None:
 def unseen() -> None:
     """F1 through `levelgate predict`, on a half that took no part in calibration or clustering."""
     for (settings, path, positive), repeats in zip(COHORTS, (10, 1), strict=True):
-        sheet, cohort = (
-            pd.read_csv(path, sep=None, engine="python", dtype=str),
-            _cohort(path, positive),
-        )
-        subjects = np.array([unit.subject for unit in cohort.units])
-        design, decisions = Design([unit.is_positive for unit in cohort.units]), []
+        sheet = pd.read_csv(path, sep=None, engine="python", dtype=str)
+        design, decisions = StudyDesign.of(_samples(path), positive), []
+        subjects = np.array([visit.subject for visit in design.visits])
         own = settings | {
             "name": "half",
             "samples": "half.csv",
             "data": str(path.parent),
             "positive": positive,
         }
-        for training, _ in design.halves(repeats, 1):
+        for training, _ in design.splits().halves(repeats, 1):
             is_trained = sheet.subject.isin(subjects[training])
             sheet[is_trained].to_csv(WORK / "half.csv", index=False)
             sheet[~is_trained].to_csv(WORK / "rest.csv", index=False)

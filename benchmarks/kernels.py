@@ -20,10 +20,10 @@ from levelgate.density.growth import grow
 from levelgate.density.kernel import log_density
 from levelgate.io.source import Source
 from levelgate.neighbours.search import NeighbourIndex
-from levelgate.preprocess.calibration import calibrate
+from levelgate.preprocess.calibrate import calibrate
 from levelgate.settings.preparation import Preparation
-from levelgate.svm.machine import Tuning, grid_errors
-from levelgate.svm.splits import Design
+from levelgate.svm.splits import SubjectSplits
+from levelgate.svm.training import Tuning, grid_errors
 
 AML = sorted(SHARED.glob("data/aml/fcs/*.FCS"))[::6]
 
@@ -50,8 +50,8 @@ def lof() -> None:
     """Real AML files, prepared as in the thesis, k = 100."""
     settings, samples = Preparation(transform=FULL["transform"], drop_saturated=["FS"]), []
     for source in map(Source, map(str, AML)):
-        recipe = calibrate(settings, "1", [source])
-        X = recipe.clean(recipe.read(source), "").events.astype(float)
+        calibration = calibrate(settings, "1", [source])
+        X = calibration.clean(calibration.read(source), "").events.astype(float)
         samples.append((X - X.mean(axis=0)) / X.std(axis=0))
     ours, found = timed(lambda: np.concatenate([lg.local_outlier_factor(X) for X in samples]))
     peer, expected = timed(
@@ -171,7 +171,7 @@ def clustering() -> None:
 def holdout() -> None:
     """The real channel means of 359 subjects; the 14 × 14 grid with 20 folds."""
     table = pd.read_csv(SHARED / "data/aml/channel_means.csv")
-    design, tuning = Design(table.condition == "aml"), Tuning()
+    design, tuning = SubjectSplits(table.condition == "aml"), Tuning()
     training, rng = next(design.halves(1, 0))
     X, y = table.iloc[:, 2:].to_numpy()[training], design.is_positive[training]
     X, folds = (X - X.mean(axis=0)) / X.std(axis=0), design.of(training).folds(20, rng)

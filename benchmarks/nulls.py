@@ -5,7 +5,7 @@ all, a half or a tenth of its events. Each cohort goes through the workflow's ow
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -17,19 +17,21 @@ import yaml
 from benchmarks.common import WORK
 from benchmarks.real_studies import STUDIES, start
 from levelgate.arrays import thinned
-from levelgate.cohort.differences import differences
-from levelgate.cohort.evaluation import Task
-from levelgate.cohort.features import Features, Fitted, fit
-from levelgate.cohort.matching import MatchedStore
-from levelgate.cohort.members import Member, Unit
-from levelgate.cohort.selection import Selected, Selection
-from levelgate.cohort.shuffling import Shuffles
-from levelgate.cohort.verdict import beats_chance
-from levelgate.io.store import Store
-from levelgate.preprocess.calibration import calibrate
+from levelgate.cohort.design import StudyDesign
+from levelgate.cohort.matching import with_matched_counts
+from levelgate.cohort.samples import VisitFiles
+from levelgate.cohort.tube import Tube
+from levelgate.evaluation.holdouts import Evaluation
+from levelgate.evaluation.verdict import beats_chance
+from levelgate.inference.abundance import differences
+from levelgate.io.store import EventStore
+from levelgate.methods.features import Features
+from levelgate.methods.fitting import FittedMethod, fit
+from levelgate.methods.selection import SelectedEvents, Selection
+from levelgate.pipeline.plan import Plan
+from levelgate.pipeline.settings import Settings
+from levelgate.preprocess.calibrate import calibrate
 from levelgate.preprocess.outlier_scores import outlier_scores
-from levelgate.settings.workflow import Settings
-from levelgate.stages.intake import take_in
 
 KEPT = [1.0, 0.5, 0.1]
 METHODS = ["forest", "kmeans", "lstc", "levelset", "moments", "gmm"]
@@ -39,7 +41,7 @@ MOST_EVENTS, SPLITS = 2000, 8
 COHORTS = int(os.environ.get("LEVELGATE_NULL_COHORTS", 20))  # For each study and thinning.
 
 
-class EventsInMemory(Store):
+class EventsInMemory(EventStore):
     def __init__(self, events: dict[str, np.ndarray]) -> None:
         self._of = events
         self.scores = cache(self._outlier_scores)
@@ -55,66 +57,69 @@ class EventsInMemory(Store):
         return outlier_scores(self._of[file], [SETTINGS.lof_k])[0]
 
 
+def in_memory(members: Sequence[VisitFiles], events: dict[str, np.ndarray]) -> Tube:
+    return Tube("1", members, EventsInMemory(events), Path())
+
+
 @dataclass
 class RealStudy:
-    units: list[Unit]
-    members: list[Member]
+    design: StudyDesign
+    members: list[VisitFiles]
     events: dict[str, np.ndarray]
 
     @classmethod
     def read(cls, config: Path, most_events: int) -> "RealStudy":
-        intake = take_in(yaml.safe_load(config.read_text()))
-        cohort, (tube,) = intake.cohort, intake.cohort.by_tube
-        settings = intake.settings.preparation().model_copy(
-            update={"events_per_sample": most_events}
-        )
-        recipe = calibrate(settings, tube, [row.source for row in cohort.calibration_rows(tube)])
+        plan = Plan(yaml.safe_load(config.read_text()), check_files=False)
+        samples, (tube,) = plan.samples, plan.samples.by_tube
+        settings = plan.settings.preparation().model_copy(update={"events_per_sample": most_events})
+        sources = [row.source for row in samples.calibration_rows(tube)]
+        calibration = calibrate(settings, tube, sources)
         events = {
-            row.file: recipe.clean(recipe.read(row.source), row.file)[0] for row in cohort.rows
+            row.file: calibration.clean(calibration.read(row.source), row.file).events
+            for row in samples.rows
         }
-        return cls(cohort.units, cohort.members(tube), events)
+        return cls(plan.design, samples.members(tube), events)
 
     def null_cohort(self, kept: float, rng: np.random.Generator) -> "RealStudy":
-        columns = [(unit.is_positive, unit.subject, unit.batch) for unit in self.units]
-        is_positive, subjects, batches = zip(*columns, strict=True)
-        (labels,) = Shuffles(np.array(is_positive), subjects, batches).drawn(1, rng)
-        units = [
-            replace(unit, condition="yes" if label else "no", is_positive=bool(label))
-            for unit, label in zip(self.units, labels, strict=True)
+        (labels,) = self.design.shuffles().drawn(1, rng)
+        visits = [
+            replace(visit, condition="yes" if label else "no")
+            for visit, label in zip(self.design.visits, labels, strict=True)
         ]
         events = dict(self.events)
         for member, label in zip(self.members, labels, strict=True):
             for file in member.files if label else []:
                 events[file] = thinned(events[file], int(np.ceil(kept * len(events[file]))), rng)
-        return RealStudy(units, self.members, events)
+        return RealStudy(StudyDesign(visits, "yes"), self.members, events)
 
     def analyse(self, methods: list[str], seed: int) -> dict[str, float]:
         """Each method's mean AUC, and whether the headline and each table of tests claim a find."""
-        store = EventsInMemory(self.events)
-        matched = MatchedStore(store, self.members, self.units, SETTINGS.lof_k, seed)
+        tube = in_memory(self.members, self.events)
+        matched = with_matched_counts(tube, self.design, SETTINGS.lof_k, seed)
         found = {}
         for method in methods:
             options = SETTINGS.options(method)
-            selection = Selection(options["events"], SETTINGS.lof_cutoff, seed)
-            pooled = Selected.by(selection, store, self.members)
+            selection = Selection(options.events, SETTINGS.lof_cutoff, seed)
+            pooled = SelectedEvents.of(tube, selection)
             fitted = fit(pooled, method, options, SETTINGS.max_fit_events, seed)
-            features = Features.of(Selected.by(selection, matched, self.members), fitted)
-            task = Task.of(features, self.units, SETTINGS.svm, seed)
-            found[method] = auc = task.scores(task.decisions(SPLITS)).auc.mean()
+            features = Features.of(SelectedEvents.of(matched, selection), fitted)
+            evaluation = Evaluation(features, self.design, SETTINGS.svm, seed)
+            found[method] = auc = evaluation.scores(evaluation.decisions(SPLITS)).auc.mean()
             if method == SETTINGS.classifier_method:
-                found["headline"] = beats_chance(auc, task.chance(auc, SPLITS).p_value)
+                found["headline"] = beats_chance(auc, evaluation.chance(auc, SPLITS).p_value)
             if method in ("levelset", "kmeans"):
-                tests = differences(pd.concat(self._counts(fitted)), "yes", seed)
+                tests = differences(pd.concat(self._counts(fitted)), self.design, seed)
                 found[f"differences, {method}"] = tests.p_adjusted.min() <= 0.05
         return found
 
-    def _counts(self, fitted: Fitted) -> Iterator[pd.DataFrame]:
-        for unit, member in zip(self.units, self.members, strict=True):
+    def _counts(self, fitted: FittedMethod) -> Iterator[pd.DataFrame]:
+        for member in self.members:
             events = np.concatenate([self.events[file] for file in member.files])
             counts = np.bincount(fitted.labels(events), minlength=fitted.method.n_clusters)
             table = pd.DataFrame({"population": range(len(counts)), "count": counts})
-            about = {"tube": "1", "name": "", "mostly_one_subject": False, "of_events": len(events)}
-            yield table.assign(**vars(unit), **about)
+            table[["subject", "visit"]] = member.key
+            table[["of_events", "distinct_events"]] = len(events)
+            yield table.assign(tube="1", name="", mostly_one_subject=False)
 
 
 def null_results(

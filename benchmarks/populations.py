@@ -9,7 +9,7 @@ from sklearn.metrics.cluster import contingency_matrix
 
 import levelgate as lg
 from benchmarks.common import SHARED
-from levelgate.levelset.hierarchy import Design, fit_hierarchy
+from levelgate.levelset.hierarchy import TreeConstants, fit_hierarchy
 from levelgate.simulate.mixture import student_t
 
 GATED = {path.stem: dict(np.load(path)) for path in sorted(SHARED.glob("data/gated/*.npz"))}
@@ -41,7 +41,7 @@ def leave_one_family_out() -> None:
     rows = []
     for (k, links), rise, depth in product([(20, 12), (30, 15)], [0.3, 0.4, 0.5], [0.8, 0.9, 1.0]):
         for name, data in GATED.items():
-            tree = fit_hierarchy(data["X"], 0, design=Design(k, links, rise, depth))
+            tree = fit_hierarchy(data["X"], 0, constants=TreeConstants(k, links, rise, depth))
             branches = tree.branches(data["X"])
             rows += [
                 {"constants": str((k, links, rise, depth, score))}

@@ -8,8 +8,8 @@ import pandas as pd
 import yaml
 
 from benchmarks.common import SHARED, WORK, command
+from levelgate.cohort.init import write_sheet_and_config
 from levelgate.io.tsv import read_table
-from levelgate.stages.starter import write_starter
 
 
 @dataclass
@@ -47,7 +47,7 @@ def start(name: str, folder: Path, data: Path = SHARED / "data") -> Path:
     config, sheet = folder / "config.yaml", folder / "samples.csv"
     for path in config, sheet:
         path.unlink(missing_ok=True)
-    write_starter(files, folder)
+    write_sheet_and_config(files, folder)
     filled = pd.read_csv(sheet, dtype=str)[["file", "tube"]]
     filled = filled.merge(known.drop(columns="tube", errors="ignore"), on="file")
     if study.is_paired:

@@ -1,12 +1,11 @@
 """The whole study at full size, through the workflow, on two cores."""
 
-import re
 import shutil
-from collections import defaultdict
 from pathlib import Path
 
 import flowkit
 import numpy as np
+import pandas as pd
 from sklearn.cluster import KMeans
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import LocalOutlierFactor
@@ -14,11 +13,11 @@ from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
 from benchmarks.common import FULL, WORK, command, results, timed, workflow
-from levelgate.cohort.features import Features
 from levelgate.io.archive import load
-from levelgate.io.store import Store
+from levelgate.io.store import EventStore
 from levelgate.io.tsv import read_table
-from levelgate.svm.machine import Tuning
+from levelgate.methods.features import Features
+from levelgate.svm.training import Tuning
 
 SIMULATED = results(FULL) / "simulated"
 
@@ -46,21 +45,16 @@ def full_size() -> None:
     print(f"nothing to do: {workflow(FULL)[0]:.1f} s")
     print(
         f"input {_gigabytes(SIMULATED):.2f} GB; "
-        f"intermediate files {_gigabytes(results(FULL) / 'work'):.2f} GB"
+        f"intermediate files {_gigabytes(results(FULL) / 'intermediate'):.2f} GB"
     )
-    used = defaultdict(list)
-    for log in (results(FULL) / "logs").rglob("*.log"):
-        stage, *numbers = re.findall(
-            r"(\S+) took (.*) s of (.*) and (.*) MB of (.*)", log.read_text()
-        )[0]
-        used[stage].append(np.array(numbers, float))
-    for stage, jobs in sorted(used.items()):
-        seconds, allowed, megabytes, granted = np.transpose(jobs)
-        shares = f"{(seconds / allowed).max():.0%} of its time, "
-        shares += f"{(megabytes / granted).max():.0%} of its memory"
+    for rule in sorted({path.name.split(".")[0] for path in (results(FULL) / "logs").iterdir()}):
+        paths = [
+            *results(FULL).glob(f"logs/{rule}.tsv"),
+            *results(FULL).glob(f"logs/{rule}/**/*.tsv"),
+        ]
+        jobs = pd.concat(pd.read_csv(path, sep="\t", na_values="-") for path in paths)
         print(
-            f"{stage}: {len(jobs)} jobs, {seconds.sum():.0f} s, {megabytes.max():.0f} MB; "
-            f"at most {shares}"
+            f"{rule}: {len(jobs)} jobs, {jobs.s.sum():.0f} s, at most {jobs.max_rss.max():.0f} MB"
         )
 
 
@@ -79,7 +73,7 @@ def plainly() -> None:
 
     work, files = results(FULL) / "intermediate", sorted(SIMULATED.glob("*/*.fcs"))[::361]
     each_file = timed(lambda: [one_file(path) for path in files])[0] / len(files)
-    store = Store(
+    store = EventStore(
         *(sorted(work.glob(kind)) for kind in ("events/4/*.json", "events/4/*.f32", "lof/4/*"))
     )
     pooled = scale(

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from fcs_files import data_set, two_data_sets
 
 import levelgate as lg
-from levelgate.preprocess.calibration import calibrate
+from levelgate.preprocess.calibrate import calibrate
 from levelgate.settings.preparation import Preparation
 
 ROWS = [[257 * row + column + 1000 for column in range(3)] for row in range(6)]

@@ -18,11 +18,11 @@ from tempfile import TemporaryDirectory
 import openpyxl
 
 import levelgate as lg
+from levelgate.cohort.sheet import describe_columns, read_sheet
 from levelgate.errors import Problems
 from levelgate.io.event_table import read_matrix
-from levelgate.io.sheet import describe_columns, read_sheet
 from levelgate.io.source import Folder, Source
-from levelgate.preprocess.calibration import calibrate
+from levelgate.preprocess.calibrate import calibrate
 from levelgate.settings.preparation import Preparation
 
 EVENTS = [["FSC-A", "CD3", "Comp-PE-A :: CD4", "Time"]]
@@ -35,8 +35,8 @@ PIECES += ["٣", "=A1", "9" * 40, "file", "../x", "::", "#", "\ufeff", "null", "
 
 
 def events(path):
-    recipe = calibrate(Preparation(), "1", [Source(str(path))])
-    recipe.clean(recipe.read(Source(str(path))), "file")
+    calibration = calibrate(Preparation(), "1", [Source(str(path))])
+    calibration.clean(calibration.read(Source(str(path))), "file")
     return lg.read_sample(path).values.tolist() == EVENTS[1:]
 
 

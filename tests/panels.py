@@ -1,11 +1,11 @@
-"""Small files with four populations, under any names, and the recipes made from them."""
+"""Small files with four populations, under any names, and the calibrations made from them."""
 
 import numpy as np
 import pandas as pd
 from fcs_files import data_set
 
 from levelgate.io.source import Source
-from levelgate.preprocess.calibration import calibrate
+from levelgate.preprocess.calibrate import calibrate
 from levelgate.settings.preparation import Preparation
 
 POSITIVE_IN = np.array([[1, 1, 0, 0], [1, 0, 1, 0], [0, 0, 0, 1], [0, 1, 0, 1]])
@@ -42,16 +42,16 @@ def save(path, columns, **keywords):
     return Source(str(path))
 
 
-def recipe_of(*sources, **settings):
+def calibration_of(*sources, **settings):
     return calibrate(Preparation(**settings), "1", sources)
 
 
-def cleaned(recipe, source):
-    return recipe.clean(recipe.read(source), "file")
+def cleaned(calibration, source):
+    return calibration.clean(calibration.read(source), "file")
 
 
-def used(recipe):
-    return {channel.name for channel in recipe.chosen}
+def used(calibration):
+    return {channel.name for channel in calibration.chosen}
 
 
 def names(keys):

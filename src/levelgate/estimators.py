@@ -12,7 +12,7 @@ from levelgate.errors import InputError
 def checked_events(estimator: BaseEstimator, X: ArrayLike, *, reset: bool) -> np.ndarray:
     """`X` as a matrix. A DataFrame must have the columns that were fitted, in their order."""
     try:
-        validate_data(estimator, X, reset=reset, skip_check_array=True, ensure_2d=False)
+        X = validate_data(estimator, X, reset=reset, ensure_min_samples=1 if reset else 0)
     except ValueError as error:
         raise InputError(str(error)) from None
-    return as_matrix(X, columns=None if reset else estimator.n_features_in_)
+    return as_matrix(X, columns=estimator.n_features_in_)

@@ -3,27 +3,26 @@
 import numpy as np
 import pandas as pd
 import pytest
+from cohorts import compared, design_of, evaluation_of
 from hypothesis import given
 from hypothesis import strategies as st
 from panels import stains
 from scipy import stats
 
 import levelgate as lg
-from benchmarks.nulls import METHODS, EventsInMemory, RealStudy, null_results
+from benchmarks.nulls import METHODS, RealStudy, in_memory, null_results
 from benchmarks.real_studies import start
-from levelgate.cohort import verdict
-from levelgate.cohort.copies import Sketch, refuse_copies
-from levelgate.cohort.differences import CONFOUNDED, differences
-from levelgate.cohort.evaluation import Task
-from levelgate.cohort.features import Features
+from levelgate.cohort.design import StudyDesign, Visit
 from levelgate.cohort.matching import MatchedStore, as_in_training, matched_counts
-from levelgate.cohort.members import Member, Unit
-from levelgate.cohort.nuisances import Measured, nuisances
+from levelgate.cohort.samples import VisitFiles
 from levelgate.cohort.shuffling import Shuffles
 from levelgate.errors import Problems
+from levelgate.evaluation import verdict
+from levelgate.evaluation.nuisances import Measured, nuisances
+from levelgate.inference.abundance import CONFOUNDED
 from levelgate.io.sample import Acquisition
+from levelgate.preprocess.copies import Sketch, refuse_copies
 from levelgate.repeats import original_rows
-from levelgate.settings.methods import Svm
 
 
 def blobs(n, seed=0):
@@ -41,12 +40,12 @@ def test_classes_of_one_size_get_the_same_counts(pairs):
 
 def matched(counts, conditions, batches):
     events = {str(n): blobs(count, n) for n, count in enumerate(counts)}
-    units = [
-        Unit(file, "", condition.strip(), batch, condition == "+")
+    visits = [
+        Visit(file, "", condition.strip(), batch)
         for file, condition, batch in zip(events, conditions, batches, strict=True)
     ]
-    members = [Member(unit.key, [unit.subject]) for unit in units]
-    return events, MatchedStore(EventsInMemory(events), members, units, 10, 0)
+    tube = in_memory([VisitFiles(visit.key, [visit.subject]) for visit in visits], events)
+    return events, MatchedStore(tube, StudyDesign(visits, "+"), 10, 0)
 
 
 def test_counts_are_matched_within_each_batch():
@@ -83,25 +82,14 @@ def test_shuffles_keep_subjects_whole_and_batches_as_they_are(labels, subjects, 
     assert {tuple(row) for row in shuffles.drawn(300, np.random.default_rng(0))} == every
 
 
-def compared(counts, is_positive, totals=1000, batches="", subject=None):
-    """`counts` has a row for each subject, and a column for each population."""
-    subjects = pd.DataFrame({"condition": np.where(is_positive, "ill", "well")})
-    subject = subjects.index if subject is None else subject
-    subjects = subjects.assign(
-        subject=subject, visit=subjects.index, of_events=totals, batch=batches
-    )
-    parts = [subjects.assign(population=n, count=own) for n, own in enumerate(np.transpose(counts))]
-    return differences(pd.concat(parts).assign(tube="1", name="", mostly_one_subject=False), "ill")
-
-
 def test_many_zeros_get_the_exact_permutation_value():
-    found = compared(np.c_[[300, 200, 0, 0, 100] + [0] * 15], np.arange(20) < 4)
+    found = compared(np.c_[[300, 200, 0, 0, 100] + [0] * 15], design_of(np.arange(20) < 4))
     assert found.p_value.item() == pytest.approx(2 * 153 / 4845)
 
 
 def test_a_large_study_agrees_with_scipy():
     counts, is_positive = np.random.default_rng(0).integers(0, 99, (60, 5)), np.arange(60) < 25
-    found = compared(counts, is_positive).sort_values("population")
+    found = compared(counts, design_of(is_positive)).sort_values("population")
     expected = stats.mannwhitneyu(counts[:25], counts[25:])
     np.testing.assert_allclose(found.p_value, expected.pvalue, atol=0.01)
     np.testing.assert_allclose(found.effect_size, 2 * expected.statistic / (25 * 35) - 1)
@@ -113,44 +101,39 @@ def test_a_rare_population_does_not_differ_by_being_missed_in_small_files():
     counts = rng.binomial(totals[:, None], 0.0005, (40, 60))
     shares = counts / totals[:, None]
     assert (stats.mannwhitneyu(shares[:20], shares[20:]).pvalue < 0.05).mean() > 0.5
-    assert (compared(counts, is_positive, totals).p_value < 0.05).mean() < 0.1
+    assert (compared(counts, design_of(is_positive), totals).p_value < 0.05).mean() < 0.1
 
 
 def test_a_rare_population_does_not_differ_by_being_seen_at_more_visits():
     subject = np.r_[np.repeat(np.arange(20), 5), 20:40]
     counts = np.random.default_rng(0).binomial(1000, 0.0003, (120, 60))
-    assert (compared(counts, subject < 20, subject=subject).p_value < 0.05).mean() < 0.1
+    assert (compared(counts, design_of(subject < 20, subjects=subject)).p_value < 0.05).mean() < 0.1
 
 
 def test_a_batch_effect_is_no_difference_and_hides_none():
     rng, batch = np.random.default_rng(0), np.arange(40) // 20
     is_positive = np.where(batch, np.arange(40) % 5 > 0, np.arange(40) % 5 == 0)
     counts = rng.poisson(100 + 200 * batch[:, None] + [0, 60] * is_positive[:, None])
-    assert compared(counts, is_positive).p_adjusted.max() < 0.01
-    allowed = compared(counts, is_positive, batches=batch.astype(str)).set_index("population")
+    assert compared(counts, design_of(is_positive)).p_adjusted.max() < 0.01
+    allowed = compared(counts, design_of(is_positive, batch)).set_index("population")
     assert allowed.p_adjusted[1] < 0.01 and allowed.p_adjusted[0] > 0.05
-    hopeless = compared(counts, batch == 1, batches=batch.astype(str))
+    hopeless = compared(counts, design_of(batch == 1, batch))
     assert set(hopeless.test) == {CONFOUNDED} and set(hopeless.p_value) == {1}
 
 
 def headline(values, is_positive, batches=None, acquisitions=None):
-    units = [
-        Unit(str(n), "", "x", "" if batches is None else str(batches[n]), bool(label))
-        for n, label in enumerate(is_positive)
-    ]
-    task = Task.of(
-        Features([u.key for u in units], values, None, "standard", None), units, Svm(), 0
-    )
-    scores = task.scores(task.decisions(12)).assign(method="kmeans", tube="all")
+    design = design_of(is_positive, batches)
+    evaluation = evaluation_of(values, design)
+    scores = evaluation.scores(evaluation.decisions(12)).assign(method="kmeans", tube="all")
     files = [
-        Measured(f"s{n}.fcs", unit.key, "1", 1000, "file", own, ["pe"])
-        for n, (unit, own) in enumerate(
-            zip(units, acquisitions or [Acquisition()] * 99, strict=False)
+        Measured(f"s{n}.fcs", key, "1", 1000, "file", own, ["pe"])
+        for n, (key, own) in enumerate(
+            zip(design.keys, acquisitions or [Acquisition()] * 99, strict=False)
         )
     ]
     auc = scores.auc.mean()
-    rows = [{"predictor": "kmeans", "auc": auc, **vars(task.chance(auc, 12))}]
-    rows += [task.nuisance_alone(one, 12) for one in nuisances(units, files)]
+    rows = [{"predictor": "kmeans", "auc": auc, **vars(evaluation.chance(auc, 12))}]
+    rows += [evaluation.nuisance_alone(one, 12) for one in nuisances(design, files)]
     others = pd.DataFrame(columns=["method", "tube", "split", "auc"])
     return "\n".join(
         verdict.headline(verdict.summary(scores, ""), others, pd.DataFrame(rows), "x", False)
@@ -197,14 +180,14 @@ def test_each_nuisance_is_named_without_its_values(name, acquisition):
 
 
 def test_values_that_came_on_two_scales_are_a_nuisance():
-    units = [Unit(str(n), "", "x", "", n < 4) for n in range(8)]
+    design = design_of(np.arange(8) < 4)
 
     def found(heights):
         files = [
-            Measured("", unit.key, "1", 1000, "file", Acquisition(), [], height)
-            for unit, height in zip(units, heights, strict=True)
+            Measured("", key, "1", 1000, "file", Acquisition(), [], height)
+            for key, height in zip(design.keys, heights, strict=True)
         ]
-        return [one.name for one in nuisances(units, files)]
+        return [one.name for one in nuisances(design, files)]
 
     assert found([8] * 4 + [4.6] * 4) == ["earlier transform"]
     assert found([5] * 4 + [4.6] * 4) == found([np.nan] * 8) == []

@@ -1,12 +1,16 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
+from cohorts import ROOT
 from scipy.stats import skew
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
-from levelgate.cohort.features import Fitted, fit, pool
-from levelgate.cohort.selection import Selection
 from levelgate.io.archive import load, save
+from levelgate.methods.fitting import FittedMethod, fit, pool
+from levelgate.methods.selection import Selection
 
 X, TRUTH = make_blobs([3000, 2000, 1000], centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
 X = X.astype(np.float32)
@@ -50,7 +54,7 @@ def test_each_method_survives_storage_and_degenerate_pools(name, options, tmp_pa
     method = fitted(name, options, X[:500])
     save(tmp_path / "fitted.npz", method)
     np.testing.assert_array_equal(
-        load(tmp_path / "fitted.npz", Fitted).features(X), method.features(X)
+        load(tmp_path / "fitted.npz", FittedMethod).features(X), method.features(X)
     )
     assert not method.features(X[:0]).any()
     for events in X[:0], X[:2], np.ones_like(X[:50]):
@@ -110,3 +114,18 @@ def test_selections():
         Selection("random", 0.1).of(file, X, list) for file in ("a.fcs", "moved/a.fcs", "b.fcs")
     ]
     assert len(drawn[0]) == 600 and (drawn[0] == drawn[1]).all() and (drawn[0] != drawn[2]).any()
+
+
+def test_a_method_is_one_file_and_one_line(tmp_path):
+    """In a process of its own, since the settings are built when they are imported."""
+    moments = (ROOT / "src/levelgate/methods/moments.py").read_text()
+    (tmp_path / "other.py").write_text(moments.replace("Moments", "Other"))
+    program = f"""
+import levelgate.methods.registry
+levelgate.methods.__path__.append({str(tmp_path)!r})
+levelgate.methods.registry.METHODS.append("other")
+from levelgate.pipeline.settings import Settings
+settings = Settings(methods="other", other={{"events": "lof"}})
+assert settings.classifier_method == "other" and settings.lof_k_for("other") == 100
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -3,9 +3,9 @@ import yaml
 from cohorts import ROOT
 
 from levelgate.errors import Problems
-from levelgate.settings import reference
-from levelgate.settings.load import load_settings
-from levelgate.stages import fingerprint
+from levelgate.pipeline import code, reference
+from levelgate.pipeline.names import safe_names
+from levelgate.pipeline.settings import load_settings
 
 DEFAULT_FILE = yaml.safe_load((ROOT / "config/config.yaml").read_text())
 
@@ -46,33 +46,42 @@ def test_shipped_configurations_are_valid(path):
 
 
 def test_the_manual_and_schema_are_current():
-    for path, text in reference.files().items():
-        assert (ROOT / path).read_text() == text, "run python -m levelgate.settings.reference"
+    for path, text in reference.files(ROOT).items():
+        assert (ROOT / path).read_text() == text, "run python -m levelgate.pipeline.reference"
 
 
 @pytest.mark.parametrize(
     ("edited", "affected"),
     [
-        ("outliers._lof", {"stages.outliers"}),
-        ("neighbours._search", {"stages.outliers"}),
-        ("density._cuts", {"cohort.methods.lstc"}),
-        ("plots.style", {"stages.draw"}),
-        ("svm._smo", {"stages.evaluate"}),
-        ("scales", {"stages.samples"}),
+        ("outliers._lof", {"score_outliers"}),
+        ("density._cuts", set()),
+        ("plots.style", {"plot_scores"}),
+        ("svm.splits", {"evaluate"}),
+        ("methods.gmm", set()),
     ],
 )
-def test_an_edit_to_the_code_reaches_only_the_stages_that_use_it(edited, affected):
-    stages = [
-        "stages.samples",
-        "stages.outliers",
-        "stages.features",
-        "cohort.methods.kmeans",
-        "cohort.methods.lstc",
-        "stages.evaluate",
-        "stages.draw",
-    ]
-    assert {
-        stage
-        for stage in stages
-        if f"levelgate.{edited}" in fingerprint.reachable(f"levelgate.{stage}")
-    } == affected
+def test_an_edit_to_the_code_reaches_only_the_rules_that_use_it(edited, affected):
+    rules = ["prepare", "score_outliers", "fit", "plot_scores"]
+    rules += ["evaluate"] if edited != "outliers._lof" else []
+    path = code.file_of(f"levelgate.{edited}")
+    scripts = {rule: ROOT / f"workflow/scripts/{rule}.py" for rule in rules}
+    assert path and {rule for rule in rules if path in code.reachable(scripts[rule])} == affected
+
+
+def test_the_fingerprint_sees_every_form_of_import_but_no_comment(tmp_path):
+    def fingerprint(text):
+        (script := tmp_path / f"{len(list(tmp_path.iterdir()))}.py").write_text(text)
+        return code.fingerprint(script), code.reachable(script) - {script}
+
+    for line in "import levelgate.scales", "from levelgate import errors, scales":
+        assert code.file_of("levelgate.scales") in fingerprint(f"def f():\n    {line}")[1]
+    assert fingerprint('"""Doc."""\n# from levelgate import scales\nx = (1)') == fingerprint(
+        "x = 1"
+    )
+    assert fingerprint("x = 1") != fingerprint("x = 2")
+
+
+def test_tubes_have_readable_and_distinct_names_in_paths():
+    names = safe_names(["T1", "B cells/../$x", "日本", "..", "a b", "A_B"])
+    assert list(names)[:4] == ["T1", "B_cells_x", "日本", "tube"]
+    assert len({name.casefold() for name in names}) == 6

@@ -1,38 +1,26 @@
 import numpy as np
 import pandas as pd
 import pytest
-from cohorts import PANELS
+from cohorts import PANELS, compared, design_of, evaluation_of
 from scipy import stats
 
-from levelgate.cohort.differences import differences
-from levelgate.cohort.evaluation import Task, paired_interval
-from levelgate.cohort.features import Features
-from levelgate.cohort.members import Unit
-from levelgate.cohort.naming import population_names
+from levelgate.evaluation.intervals import paired_interval
 from levelgate.outliers.grubbs import grubbs
-from levelgate.settings.methods import Svm
+from levelgate.populations.naming import population_names
 from levelgate.settings.workflow import Simulation
 from levelgate.simulate.cytometer import measure
 from levelgate.simulate.design import subjects
 
 
-def task(values, is_positive, batches, first=1):
-    units = [
-        Unit(str(n), "", "x", batch, bool(label))
-        for n, (label, batch) in enumerate(zip(is_positive, batches, strict=True), first)
-    ]
-    return Task.of(
-        Features([unit.key for unit in units], values, np.ones(len(units)), "standard", None),
-        units,
-        Svm(),
-        0,
-    )
+def evaluation(values, is_positive, batches, first=1):
+    subjects = range(first, first + len(values))
+    return evaluation_of(values, design_of(is_positive, batches, subjects))
 
 
 def test_a_batch_effect_flatters_the_splits_but_not_a_batch_left_out():
     rng, batch = np.random.default_rng(0), np.arange(120) % 4
     is_positive = rng.random(120) < np.where(batch < 2, 0.8, 0.2)
-    confounded = task(
+    confounded = evaluation(
         rng.normal(size=(120, 4)) + 5 * np.eye(4)[batch], is_positive, batch.astype(str)
     )
     checks = pd.DataFrame(confounded.other_splits(10, False)).set_index("split")
@@ -45,7 +33,7 @@ def test_a_batch_effect_flatters_the_splits_but_not_a_batch_left_out():
 
 def test_flowcaps_split_tests_the_subjects_after_179():
     is_positive = np.arange(40) % 2 == 0
-    (row,) = task(is_positive[:, None] * 1.0, is_positive, [""] * 40, first=150).other_splits(
+    (row,) = evaluation(is_positive[:, None] * 1.0, is_positive, [""] * 40, first=150).other_splits(
         1, True
     )
     assert (row["split"], row["scored"], row["f1"]) == ("FlowCAP-II split", 10, 1)
@@ -58,11 +46,9 @@ def test_repeats_that_share_subjects_do_not_narrow_the_interval():
 
 
 def counted(rows):
-    table = pd.DataFrame(rows, columns=["subject", "visit", "condition", "count"])
-    return differences(
-        table.assign(tube="1", population="1", name="", mostly_one_subject=False, of_events=1000),
-        "ill",
-    ).iloc[0]
+    subjects, _, conditions, counts = np.transpose(rows)
+    design = design_of(conditions == "ill", subjects=subjects)
+    return compared(counts.astype(int)[:, None], design).iloc[0]
 
 
 def test_the_subject_is_the_unit_and_visits_are_paired():

@@ -9,11 +9,11 @@ import pytest
 from cohorts import ROOT
 
 import levelgate as lg
-from levelgate.cohort.model_file import load_model
 from levelgate.io.archive import build, load_plain, save
 from levelgate.io.tsv import read_table
-from levelgate.preprocess.recipe import Recipe
-from levelgate.stages.prediction import predict_sheet
+from levelgate.model.prediction import predict_sheet
+from levelgate.model.storage import load_model
+from levelgate.preprocess.calibration import Calibration
 
 STORED = ROOT / "tests/stored"
 
@@ -89,6 +89,8 @@ def test_a_calibration_of_format_1_reads_files_as_it_did(tmp_path):
     columns = {"FITC-A=CD3": np.linspace(0, 4, 99), "PE-A=CD4": np.linspace(3, 1, 99)}
     source = panels.save(tmp_path / "a.fcs", columns, SPILL="2,FITC-A,PE-A,1,0.3,0,1")
     stored = json.loads((STORED / "calibration_format_1.json").read_text())
-    events = panels.cleaned(build(Recipe, stored["tubes"]["1"]), source).events
+    events = panels.cleaned(build(Calibration, stored["tubes"]["1"]), source).events
     np.testing.assert_allclose(events[-1], [4, 1 - 0.3 * 4], rtol=1e-6)
-    np.testing.assert_allclose(panels.cleaned(panels.recipe_of(source), source).events[-1], [4, 1])
+    np.testing.assert_allclose(
+        panels.cleaned(panels.calibration_of(source), source).events[-1], [4, 1]
+    )

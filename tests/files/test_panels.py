@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from fcs_files import data_set, two_data_sets
-from panels import FLOW, MASS, cleaned, recipe_of, save, stains
+from panels import FLOW, MASS, calibration_of, cleaned, save, stains
 
 import levelgate as lg
+from levelgate.cohort.init import write_sheet_and_config
+from levelgate.cohort.sheet import locate_sheet, read_sheet
 from levelgate.errors import Problems
 from levelgate.io.channels import Channel
-from levelgate.io.sheet import locate_sheet, read_sheet
-from levelgate.stages.starter import write_starter
 
 
 def with_marker(path, marker, seed=0):
@@ -18,7 +18,7 @@ def with_marker(path, marker, seed=0):
 
 
 def started(folder):
-    printed = write_starter(folder, folder / "out")
+    printed = write_sheet_and_config(folder, folder / "out")
     return printed, pd.read_csv(folder / "out/samples.csv")
 
 
@@ -41,8 +41,8 @@ def test_another_marker_is_refused_by_name_and_makes_another_tube(tmp_path, ours
     with pytest.raises(
         lg.InputError, match=rf"b.fcs: .*APC-A is {theirs or 'unlabelled'}, not {ours}"
     ):
-        cleaned(recipe_of(one), other)
-    assert len(cleaned(recipe_of(one, check_markers=False), other).events) == 600
+        cleaned(calibration_of(one), other)
+    assert len(cleaned(calibration_of(one, check_markers=False), other).events) == 600
     assert started(tmp_path)[1].tube.tolist() == [1, 2]
 
 
@@ -50,7 +50,7 @@ def test_another_marker_is_refused_by_name_and_makes_another_tube(tmp_path, ours
 def test_dye_isotope_case_and_punctuation_may_differ(tmp_path, theirs):
     one = with_marker(tmp_path / "a.fcs", "HLA-DR-APC")
     other = with_marker(tmp_path / "b.fcs", theirs, 1)
-    assert len(cleaned(recipe_of(one), other).events) == 600
+    assert len(cleaned(calibration_of(one), other).events) == 600
     assert started(tmp_path)[1].tube.tolist() == [1, 1]
 
 
@@ -70,18 +70,20 @@ def test_the_alias_that_the_message_gives_joins_two_names(tmp_path):
     line = 'aliases: {"BDCA2": ["CD303"]}'
     assert line in started(tmp_path)[0]
     with pytest.raises(lg.InputError) as refusal:
-        cleaned(recipe_of(one), other)
+        cleaned(calibration_of(one), other)
     assert line in str(refusal.value)
-    recipe = recipe_of(one, aliases={"BDCA2": ["CD303"]}, channels=["CD303", "CD3"])
-    assert cleaned(recipe, other).events.shape == (600, 2)
+    calibration = calibration_of(one, aliases={"BDCA2": ["CD303"]}, channels=["CD303", "CD3"])
+    assert cleaned(calibration, other).events.shape == (600, 2)
 
 
 def test_columns_named_after_markers_follow_the_same_rule(tmp_path):
     one = save(tmp_path / "a.csv", stains(["CD3 FITC", "CD45RA PE"]))
     alike = save(tmp_path / "b.csv", stains(["cd3", "BV421.CD45RA"]))
-    np.testing.assert_array_equal(*(cleaned(recipe_of(one), file).events for file in (one, alike)))
+    np.testing.assert_array_equal(
+        *(cleaned(calibration_of(one), file).events for file in (one, alike))
+    )
     with pytest.raises(lg.InputError, match="lacks the channel 'CD45RA PE'"):
-        cleaned(recipe_of(one), save(tmp_path / "c.csv", stains(["CD3 FITC", "CD45RO PE"])))
+        cleaned(calibration_of(one), save(tmp_path / "c.csv", stains(["CD3 FITC", "CD45RO PE"])))
 
 
 def test_raw_and_compensated_exports_are_one_tube(tmp_path):
@@ -90,8 +92,8 @@ def test_raw_and_compensated_exports_are_one_tube(tmp_path):
     raw = save(tmp_path / "a.fcs", mixed, SPILL="2,FITC-A,PE-A,1,0.3,0,1")
     exported = save(tmp_path / "b.fcs", {f"FJComp-{key}": own for key, own in true.items()})
     for order in (raw, exported), (exported, raw):
-        recipe = recipe_of(*order)
-        np.testing.assert_allclose(*(cleaned(recipe, one).events for one in order), atol=1e-4)
+        calibration = calibration_of(*order)
+        np.testing.assert_allclose(*(cleaned(calibration, one).events for one in order), atol=1e-4)
     assert started(tmp_path)[1].tube.tolist() == [1, 1]
 
 

@@ -6,7 +6,7 @@ from flowutils.transforms import logicle
 import levelgate as lg
 from levelgate.gates.cleanup import live_limits, singlet_limits
 from levelgate.io.source import Source
-from levelgate.preprocess.calibration import calibrate
+from levelgate.preprocess.calibrate import calibrate
 from levelgate.preprocess.normalisation import Reference
 from levelgate.preprocess.outlier_scores import outlier_scores
 from levelgate.settings.preparation import Preparation
@@ -26,9 +26,9 @@ def write(tmp_path):
 
 
 def clean(*sources, **settings):
-    """The last file, under a recipe made from the others if there are any."""
-    recipe = calibrate(Preparation(**settings), "1", sources[:-1] or sources)
-    return recipe.clean(recipe.read(sources[-1]), "file"), recipe
+    """The last file, under a calibration made from the others if there are any."""
+    calibration = calibrate(Preparation(**settings), "1", sources[:-1] or sources)
+    return calibration.clean(calibration.read(sources[-1]), "file"), calibration
 
 
 @pytest.mark.parametrize("key", ["SPILL", "$SPILL", "$SPILLOVER", "$spillover"])
@@ -82,8 +82,8 @@ def test_spillover_from_single_stain_controls(write, unstained):
     controls = {"FL1": control("a", truth[0]), "FL2": control("b", truth[1])}
     if unstained:
         controls["unstained"] = control("c", 0)
-    _, recipe = clean(write([[105, 70]]), controls=controls)
-    np.testing.assert_allclose(recipe.spillover.rows, truth, atol=0.005)
+    _, calibration = clean(write([[105, 70]]), controls=controls)
+    np.testing.assert_allclose(calibration.spillover.rows, truth, atol=0.005)
     with pytest.raises(lg.InputError, match="no events clearly brighter"):
         clean(write([[105, 70]]), controls=controls | {"FL1": control("d", 0)})
 
@@ -93,11 +93,15 @@ def test_default_transforms_come_from_the_cohort(write):
     ranges = {f"$P{n}R": 2**18 for n in (1, 2, 3)}
     other = write([[7, 1000, 1000]], ["FSC-A", "A", "B"], "other")
     first = write(rows, ["FSC-A", "A", "B"], **ranges)
-    cleaned, recipe = clean(first, other, channels=["FSC-A", "A", "B"])
+    cleaned, calibration = clean(first, other, channels=["FSC-A", "A", "B"])
     width = (4.5 - np.log10(2**18 / 960)) / 2
     expected = [7, *(logicle(np.array([1000.0]), None, 2**18, 4.5, w)[0] for w in (width, 0))]
     np.testing.assert_allclose(cleaned.events[0], expected, rtol=1e-4)
-    assert [transform.kind for transform in recipe.transforms] == ["none", "logicle", "logicle"]
+    assert [transform.kind for transform in calibration.transforms] == [
+        "none",
+        "logicle",
+        "logicle",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 from fcs_files import data_set
-from panels import FLOW, MARKERS, MASS, names, noise, recipe_of, save, stains, used
+from panels import FLOW, MARKERS, MASS, calibration_of, names, noise, save, stains, used
 
-from levelgate.cohort.channel_table import channel_table, left_in_notes
 from levelgate.io.channels import Channel
 from levelgate.io.markers import marker_in
 from levelgate.io.source import Source
+from levelgate.preprocess.channel_table import channel_table, left_in_notes
 from levelgate.preprocess.roles import roles
 
 RNG = np.random.default_rng(0)
@@ -116,16 +116,20 @@ def test_a_mass_cytometer_gives_its_antibodies_and_channels_for_gates(tmp_path):
     }
     markers = stains(["CD3(110:114)Dd=CD3", *MASS[1:]], mass=True)
     source = save(tmp_path / "a.fcs", markers | technical)
-    recipe = recipe_of(source)
-    assert used(recipe) == names(markers)
-    assert {str(transform) for transform in recipe.transforms} == {"arcsinh (cofactor 5)"}
-    assert recipe.left_in == pytest.approx(
+    calibration = calibration_of(source)
+    assert used(calibration) == names(markers)
+    assert {str(transform) for transform in calibration.transforms} == {"arcsinh (cofactor 5)"}
+    assert calibration.left_in == pytest.approx(
         {"beads": 0.05, "dna": 0.053, "viability": 0.056}, abs=0.01
     )
-    assert [note.split()[0] for note in left_in_notes("1", recipe)] == ["Beads", "Debris", "Dead"]
+    assert [note.split()[0] for note in left_in_notes("1", calibration)] == [
+        "Beads",
+        "Debris",
+        "Dead",
+    ]
 
     gates = [{"kind": "beads", "channels": ["Ce140Di"]}, {"kind": "dna", "channels": ["DNA1"]}]
-    gated = recipe_of(source, gates=[*gates, {"kind": "viability", "channels": ["Cisplatin"]}])
+    gated = calibration_of(source, gates=[*gates, {"kind": "viability", "channels": ["Cisplatin"]}])
     kept = gated.clean(gated.read(source), "a").rows
     assert len(kept) > 505 and not (is_bead | is_dead | is_doublet)[kept].any()
     assert not gated.left_in
@@ -140,23 +144,23 @@ def test_one_antibody_on_several_masses_is_a_barcode_if_files_differ_in_it(tmp_p
             columns[f"Cd11{n}Di={label.format(n)}"] = np.abs(noise(300 * (n != file), 2, seed=n))
         columns["Y89Di=89Y_CD45"] = np.abs(noise(300 * (np.arange(600) < 200 * (file + 1)), 2))
         sources.append(save(tmp_path / f"{file}.fcs", columns))
-    assert used(recipe_of(*sources)) == {*names(MASS), "Y89Di"}
+    assert used(calibration_of(*sources)) == {*names(MASS), "Y89Di"}
 
 
 def test_a_table_may_name_rare_markers_beside_an_unlabelled_detector(tmp_path):
     columns = stains(["FITC-A", "Kappa", "MPO"]) | {"TdT": noise(300)}
-    assert used(recipe_of(save(tmp_path / "a.csv", columns))) == set(columns)
+    assert used(calibration_of(save(tmp_path / "a.csv", columns))) == set(columns)
 
 
 def test_a_label_of_its_own_does_not_make_an_appended_column_a_marker(tmp_path):
     added = {"meta=Cell type": RNG.integers(1, 9, 600), "Feature3=Eccentricity": noise(900)}
-    assert used(recipe_of(save(tmp_path / "a.fcs", stains() | added))) == names(FLOW)
+    assert used(calibration_of(save(tmp_path / "a.fcs", stains() | added))) == names(FLOW)
 
 
 @pytest.mark.parametrize("heading", ["{}___{}", "{}....{}", "{} :: {}"])
 def test_a_heading_may_hold_the_detector_and_the_marker(tmp_path, heading):
     columns = stains([heading.format(*key.split("=")) for key in FLOW])
-    chosen = recipe_of(save(tmp_path / "a.csv", columns)).chosen
+    chosen = calibration_of(save(tmp_path / "a.csv", columns)).chosen
     assert {one.name: one.stain for one in chosen}["PE-A"] == "CD4"
 
 
@@ -181,9 +185,9 @@ def test_whatever_a_program_appends_to_a_table_is_known_by_its_values(tmp_path, 
         }
         columns["CD3 positive"] = columns["CD3 positive"].astype(int)
         sources.append(save(tmp_path / f"{file}.csv", columns))
-    recipe = recipe_of(*sources)
-    assert used(recipe) == set(markers)
-    reasons = channel_table(recipe, [["none"] * 4]).set_index("channel").reason
+    calibration = calibration_of(*sources)
+    assert used(calibration) == set(markers)
+    reasons = channel_table(calibration, [["none"] * 4]).set_index("channel").reason
     assert reasons[["Perforin_t", "BMI", "meta", "seconds"]].tolist() == [
         "derived from Perforin",
         "constant within each file",
@@ -195,9 +199,9 @@ def test_whatever_a_program_appends_to_a_table_is_known_by_its_values(tmp_path, 
 def test_weak_counts_and_a_sorted_table_lose_no_marker(tmp_path):
     columns = {k: v.round() for k, v in stains(MARKERS, mass=True).items()}
     columns |= {"Helios": RNG.poisson(0.7, 600), "Tbet": np.sort(RNG.lognormal(3, 1, 600)).round()}
-    recipe = recipe_of(save(tmp_path / "a.csv", columns))
-    assert used(recipe) == set(columns)
-    assert {str(transform) for transform in recipe.transforms} == {"arcsinh (cofactor 5)"}
+    calibration = calibration_of(save(tmp_path / "a.csv", columns))
+    assert used(calibration) == set(columns)
+    assert {str(transform) for transform in calibration.transforms} == {"arcsinh (cofactor 5)"}
 
 
 def test_an_unlabelled_detector_is_kept_only_if_it_holds_a_stain_of_its_own(tmp_path):
@@ -209,9 +213,9 @@ def test_an_unlabelled_detector_is_kept_only_if_it_holds_a_stain_of_its_own(tmp_
         "BV650-A": noise(seed=1) + (np.arange(600) < 5) * RNG.lognormal(9, 0.3, 600),
     }
     kept = {*names(FLOW), "BV605-A", "BV650-A"}
-    assert used(recipe_of(save(tmp_path / "a.fcs", columns))) == kept
+    assert used(calibration_of(save(tmp_path / "a.fcs", columns))) == kept
     unmixed = save(tmp_path / "b.fcs", columns, **{"$CYT": "Aurora"})
-    assert used(recipe_of(unmixed)) == names(columns)
+    assert used(calibration_of(unmixed)) == names(columns)
 
 
 def test_the_types_of_fcs_3_2_decide(tmp_path):
@@ -220,9 +224,11 @@ def test_the_types_of_fcs_3_2_decide(tmp_path):
     columns = {name: noise(1000, seed=n) for n, name in enumerate(types)}
     keywords = {f"$P{n}TYPE": kind for n, kind in enumerate(types.values(), 1)}
     columns["Blob"] = columns.pop("Blob-A")
-    recipe = recipe_of(save(tmp_path / "a.fcs", columns, **keywords, **{"$P6FEATURE": "MaskSize"}))
-    assert [channel.name for channel in recipe.chosen] == ["488/10-A", "Dye-A"]
-    assert [transform.kind for transform in recipe.transforms] == ["none", "logicle"]
+    calibration = calibration_of(
+        save(tmp_path / "a.fcs", columns, **keywords, **{"$P6FEATURE": "MaskSize"})
+    )
+    assert [channel.name for channel in calibration.chosen] == ["488/10-A", "Dye-A"]
+    assert [transform.kind for transform in calibration.transforms] == ["none", "logicle"]
 
 
 @pytest.mark.parametrize("evidence", [{"$P1S": "CD8 PE"}, {"$P1E": "4,0"}])
@@ -230,12 +236,12 @@ def test_the_stained_or_log_amplified_measurement_wins(tmp_path, evidence):
     rows = np.column_stack([RNG.integers(0, 800, 99), RNG.integers(0, 9, 99)])
     keywords = {"$P1R": 1024, "$P2R": 1024} | evidence
     (tmp_path / "a.fcs").write_bytes(data_set(rows, ["FL2-H", "FL2-A"], keywords=keywords))
-    assert used(recipe_of(Source(str(tmp_path / "a.fcs")))) == {"FL2-H"}
+    assert used(calibration_of(Source(str(tmp_path / "a.fcs")))) == {"FL2-H"}
 
 
 def test_the_settings_overrule_the_evidence_and_the_table_says_so(tmp_path):
     source = save(tmp_path / "a.fcs", stains() | {"BV510-A=Live/Dead": noise()})
-    table = channel_table(recipe_of(source, channels=["CD3", "Live/Dead"]), [["none"] * 2])
+    table = channel_table(calibration_of(source, channels=["CD3", "Live/Dead"]), [["none"] * 2])
     assert table.set_index("marker").loc[["CD3", "Live/Dead", "CD4"], "use"].tolist() == [
         "populations",
         "populations",

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import levelgate as lg
-from levelgate.cohort.members import Cohort
+from levelgate.cohort.samples import SampleTable
+from levelgate.cohort.sheet import describe_columns, read_sheet
 from levelgate.errors import Problems
 from levelgate.io.event_table import read_matrix
-from levelgate.io.sheet import describe_columns, read_sheet
 from levelgate.io.source import Folder, Source
 from levelgate.io.tsv import read_table, write_table
 from levelgate.preprocess.roles import roles
@@ -164,7 +164,7 @@ def test_subjects_that_look_like_numbers_stay_distinct(folder):
     text = "file,subject,condition\n" + "".join(
         f"{f}.fcs,{s},x\n" for f, s in zip("abcde", subjects, strict=True)
     )
-    assert sorted(unit.subject for unit in Cohort(sheet(folder, text.encode())).units) == subjects
+    assert sorted(row.subject for row in SampleTable(sheet(folder, text.encode())).rows) == subjects
 
 
 def test_every_faulty_row_is_listed_at_once(folder):

@@ -6,6 +6,7 @@ from hypothesis import given
 from sklearn.base import clone
 from sklearn.datasets import make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import levelgate as lg
 from levelgate.simulate.mixture import student_t
@@ -78,3 +79,9 @@ def test_a_data_frame_must_keep_its_columns_in_order(estimator, method):
     assert len(label(events)) == 200
     with pytest.raises(lg.InputError, match="same order"):
         label(events[["CD4", "CD3"]])
+
+
+@parametrize_with_checks([lg.LevelSetClustering(), lg.AdaptivePartition()])
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_scikit_learns_conventions(estimator, check):
+    check(estimator)

@@ -63,13 +63,13 @@ def test_a_likelihood_stop_leaves_uniform_data_whole():
 
 
 def test_scikit_learn_conventions_and_refusals():
-    fitted = clone(lg.AdaptivePartition(minobs=2)).fit(np.arange(8.0))
-    assert fitted.lower_[fitted.apply([-99])] == 0
+    fitted = clone(lg.AdaptivePartition(minobs=2)).fit(np.arange(8.0)[:, None])
+    assert fitted.lower_[fitted.apply([[-99]])] == 0
     assert fitted.apply(np.empty((0, 1))).shape == (0,)
-    with pytest.raises(lg.InputError, match="2 columns; give 1"):
+    with pytest.raises(lg.InputError, match="has 2 features"):
         fitted.apply([[1, 2]])
     with pytest.raises(lg.InputError, match="Did you mean 'nelder-mead'"):
-        lg.AdaptivePartition(splitter="neldermead").fit([1, 2])
+        lg.AdaptivePartition(splitter="neldermead").fit([[1], [2]])
 
 
 @pytest.mark.parametrize("splitter", ["exact", "naive"])

@@ -10,8 +10,8 @@ from sklearn.svm import SVC
 
 import levelgate as lg
 from levelgate.svm.holdout import held_out_decisions, score_table
-from levelgate.svm.machine import Tuning, grid_errors, plateau_middle, train
-from levelgate.svm.splits import Design
+from levelgate.svm.splits import SubjectSplits
+from levelgate.svm.training import Tuning, grid_errors, plateau_middle, train
 
 
 def two_classes(n, seed, gap=1.0, d=4):
@@ -32,7 +32,7 @@ def test_solver_equals_libsvm(n, log_cost, log_gamma, seed):
 
 def test_grid_errors_equal_grid_search():
     X, is_positive = two_classes(60, 0)
-    folds, tuning = Design(is_positive).folds(5, np.random.default_rng(0)), Tuning()
+    folds, tuning = SubjectSplits(is_positive).folds(5, np.random.default_rng(0)), Tuning()
     costs, gammas, _ = tuning.grid()
     search = GridSearchCV(
         SVC(), {"C": costs, "gamma": gammas}, cv=PredefinedSplit(folds), refit=False
@@ -52,7 +52,7 @@ def test_grid_errors_equal_grid_search():
 @pytest.mark.parametrize("kernel", ["rbf", "linear", "polynomial", "sigmoid"])
 def test_each_kernel_gives_scikit_learns_machine(kernel):
     X, is_positive = two_classes(60, 1, gap=1.5)
-    ours = train(X, Design(is_positive), Tuning(kernel), np.random.default_rng(0))
+    ours = train(X, SubjectSplits(is_positive), Tuning(kernel), np.random.default_rng(0))
     Z = (X - X.mean(axis=0)) / X.std(axis=0)
     name, coef0 = ("poly", 1) if kernel == "polynomial" else (kernel, 0)
     theirs = SVC(C=ours.cost, kernel=name, gamma=ours.gamma, degree=ours.degree, coef0=coef0).fit(
@@ -70,7 +70,7 @@ def test_the_middle_of_the_best_plateau_is_chosen():
 @given(st.integers(3, 30), st.integers(3, 30), st.integers(1, 3), st.integers(0, 99))
 def test_splits_are_stratified_and_keep_subjects_whole(positive, negative, visits, seed):
     subjects = np.repeat(np.arange(positive + negative), visits)
-    design = Design(subjects < positive, subjects)
+    design = SubjectSplits(subjects < positive, subjects)
     training, rng = next(design.halves(1, seed))
     assert not set(subjects[training]) & set(subjects[~training])
     assert design.of(training).class_sizes == ((positive + 1) // 2, (negative + 1) // 2)
@@ -102,7 +102,7 @@ def test_metrics_equal_scikit_learns():
 @pytest.mark.parametrize("scaling", ["standard", "median", "excess"])
 def test_nothing_of_a_test_subject_reaches_training(scaling):
     X, is_positive = two_classes(40, 2)
-    X, design, tuning = np.abs(X), Design(is_positive), Tuning(scaling=scaling)
+    X, design, tuning = np.abs(X), SubjectSplits(is_positive), Tuning(scaling=scaling)
     before = held_out_decisions(X, design, tuning, 1, 0)[0]
     X[changed := np.flatnonzero(~np.isnan(before))[0]] *= 100
     after = held_out_decisions(X, design, tuning, 1, 0)[0]

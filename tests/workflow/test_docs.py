@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 
 import pandas as pd
 import pytest
@@ -12,7 +13,7 @@ import yaml
 from cohorts import ROOT, levelgate, write_cohort
 
 from levelgate.errors import Problems
-from levelgate.settings.load import load_settings
+from levelgate.pipeline.settings import load_settings
 
 PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -75,3 +76,12 @@ def test_links():
         for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
     ]
     assert links and [link for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_rule_graph_has_only_true_edges(tmp_path):
+    tiny = "simulation={subjects: 24, tubes: [6]}", "export={fcs: true}"
+    drawn = levelgate(tmp_path, "run", "--rulegraph", "mermaid-js", "--config", *tiny)
+    names = dict(re.findall(r"(id\d+)\[(\w+)\]", drawn))
+    edges = {(names[a], names[b]) for a, b in re.findall(r"(id\d+) --> (id\d+)", drawn)}
+    chains = [line.strip().split(" --> ") for line in blocks("mermaid")[0].splitlines()[1:]]
+    assert {edge for chain in chains for edge in pairwise(chain)} <= edges

@@ -30,7 +30,7 @@ def folder(tmp_path_factory):
     return path
 
 
-def test_a_killed_run_resumes_to_the_same_tables_on_other_cores_and_batches(folder):
+def test_a_killed_run_resumes_to_the_same_tables_on_other_cores_and_chunks(folder):
     arguments = scores("samples=data/sheet.csv", "name=killed", "batch_size=6", cores=1)
     running = subprocess.Popen(
         [*LEVELGATE, *arguments], cwd=folder, start_new_session=True, stderr=subprocess.DEVNULL
@@ -55,7 +55,7 @@ def test_a_zip_gives_the_same_tables_and_cannot_overwrite_another_cohort(folder)
     assert tables(folder / "results/zipped") == tables(folder / "results/sheet")
 
 
-def test_with_a_pinned_calibration_a_new_subject_costs_one_batch(folder):
+def test_with_a_pinned_calibration_a_new_subject_costs_one_chunk(folder):
     levelgate(folder, "run", "gather_calibration", *scores("samples=data/sheet.csv")[2:])
     shutil.copy(folder / "results/sheet/calibration.json", folder / "pinned.json")
     sheet = write_cohort(folder / "growing", range(1, 12), ["6"], 400)

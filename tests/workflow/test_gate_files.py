@@ -3,17 +3,16 @@
 import flowkit
 import numpy as np
 import pytest
-from panels import cleaned, noise, recipe_of, save, stains
+from panels import calibration_of, cleaned, noise, save, stains
 
 import levelgate as lg
-from levelgate.cohort.features import fit
 from levelgate.io import archive
 from levelgate.io.tsv import read_table
-from levelgate.preprocess.recipe import Recipe
+from levelgate.methods.fitting import fit
+from levelgate.one_sample import SampleRegions
+from levelgate.populations.export import export_tube
+from levelgate.preprocess.calibration import Calibration
 from levelgate.settings.workflow import Export
-from levelgate.stages.arguments import File
-from levelgate.stages.export import export_tube
-from levelgate.stages.one_file import OneFile
 
 NAMESPACES = " ".join(
     f'xmlns:{prefix}="http://www.isac-net.org/std/Gating-ML/v2.0/{name}"'
@@ -53,22 +52,22 @@ def counting(path):
     return save(path, {"FL1-A": np.arange(100.0)})
 
 
-def test_samples_of_one_name_get_their_own_gates_which_the_recipe_holds(tmp_path):
+def test_samples_of_one_name_get_their_own_gates_which_the_calibration_holds(tmp_path):
     gates = workspace(tmp_path / "own.wsp", {"p1": 10, "p2": 90})
     sources = [counting(tmp_path / folder / "Tube 1.fcs") for folder in ("p1", "p2")]
-    archive.save(tmp_path / "recipe.npz", recipe_of(*sources, gates=gates))
+    archive.save(tmp_path / "calibration.npz", calibration_of(*sources, gates=gates))
     (tmp_path / "own.wsp").unlink()
-    recipe = archive.load(tmp_path / "recipe.npz", Recipe)
-    assert [len(cleaned(recipe, source).rows) for source in sources] == [10, 90]
-    assert not any(word in recipe.gates[0].content for word in ("Jones", "Smith", "Tube"))
+    calibration = archive.load(tmp_path / "calibration.npz", Calibration)
+    assert [len(cleaned(calibration, source).rows) for source in sources] == [10, 90]
+    assert not any(word in calibration.gates[0].content for word in ("Jones", "Smith", "Tube"))
     for path, message in ("p3/other.fcs", "has no gates"), ("p3/Tube 1.fcs", "several samples"):
         with pytest.raises(lg.InputError, match=message):
-            cleaned(recipe, counting(tmp_path / path))
+            cleaned(calibration, counting(tmp_path / path))
 
 
 def test_an_edited_gate_file_does_not_pass_for_the_pinned_one(tmp_path):
     gates = workspace(tmp_path / "own.wsp", {"p1": 10})
-    (gate,) = recipe_of(counting(tmp_path / "a.fcs"), gates=gates).gates
+    (gate,) = calibration_of(counting(tmp_path / "a.fcs"), gates=gates).gates
     gate.require_unchanged_file()
     workspace(tmp_path / "own.wsp", {"p1": 20})
     with pytest.raises(lg.InputError, match="has changed"):
@@ -86,9 +85,9 @@ def test_gates_with_opaque_ids_go_by_their_names(tmp_path):
         f"<gating:Gating-ML {NAMESPACES}>{''.join(gates)}</gating:Gating-ML>"
     )
     source, gate = counting(tmp_path / "a.fcs"), {"kind": "file", "path": str(path)}
-    assert len(cleaned(recipe_of(source, gates=[gate | {"name": "Live"}]), source).rows) == 30
+    assert len(cleaned(calibration_of(source, gates=[gate | {"name": "Live"}]), source).rows) == 30
     with pytest.raises(lg.InputError, match="one of: Live, Singlets"):
-        cleaned(recipe_of(source, gates=[gate]), source)
+        cleaned(calibration_of(source, gates=[gate]), source)
 
 
 def test_what_flowjo_itself_wrote(shared):
@@ -99,11 +98,11 @@ def test_what_flowjo_itself_wrote(shared):
     theirs.analyze_samples(use_mp=False)
     expected = theirs.get_gate_membership(theirs.get_sample_ids()[0], "B cells")
     assert (
-        cleaned(recipe_of(source, gates=[gate]), source).rows.tolist()
+        cleaned(calibration_of(source, gates=[gate]), source).rows.tolist()
         == expected.nonzero()[0].tolist()
     )
     with pytest.raises(lg.InputError, match=r"FlowJo's own form.*\.wsp"):
-        recipe_of(source, gates=[gate | {"path": str(folder / "manualGating.xml")}])
+        calibration_of(source, gates=[gate | {"path": str(folder / "manualGating.xml")}])
 
 
 def test_an_automatic_gate_keeps_nothing_where_its_cells_are_absent(tmp_path):
@@ -116,9 +115,9 @@ def test_an_automatic_gate_keeps_nothing_where_its_cells_are_absent(tmp_path):
 
     usual, lacking = [sample(seed, seed, True) for seed in range(4)], sample("lacking", 9, False)
     gate = {"kind": "auto", "channels": ["CD4", "CD8"], "pick": "CD4 high, CD8 low"}
-    recipe = recipe_of(*usual, lacking, gates=[gate])
-    assert all(850 < len(cleaned(recipe, source).rows) <= 900 for source in usual)
-    found = cleaned(recipe, lacking)
+    calibration = calibration_of(*usual, lacking, gates=[gate])
+    assert all(850 < len(cleaned(calibration, source).rows) <= 900 for source in usual)
+    found = cleaned(calibration, lacking)
     assert not len(found.rows) and found.notes["region_not_found"]
 
 
@@ -127,7 +126,7 @@ def test_exported_gates_keep_a_matrix_whose_names_are_spelt_otherwise(tmp_path):
     source = save(tmp_path / "a.fcs", {"BL 530/30-A": first, "BL 585/42-A": second + 0.4 * first})
     (matrix := tmp_path / "matrix.csv").write_text("BL 530_30-A,BL 585_42-A\n1,0.4\n0,1\n")
     names, options = ["BL 530/30-A", "BL 585/42-A"], {"compensation": str(matrix)}
-    regions = OneFile(tmp_path / "a.fcs", names, options, None, 0.05).write_gates(
+    regions = SampleRegions(tmp_path / "a.fcs", names, options, None, 0.05).write_gates(
         tmp_path, None, None
     )
     gated = flowkit.parse_gating_xml(str(tmp_path / "gates.xml")).gate_sample(
@@ -152,12 +151,14 @@ def test_exported_populations_lie_within_the_gates_that_came_before(tmp_path, on
     if only_singlets:  # With no doublet to remove, the gate has no upper limit of its own.
         gates, source = gates[:1], save(tmp_path / "a.fcs", columns | {"FSC-A": 1.2 * height})
     linear = {"input": "linear"}
-    recipe = recipe_of(source, gates=gates, drop_saturated=not only_singlets, transform=linear)
-    kept = cleaned(recipe, source)
-    (tmp_path / "recipe.json").write_text(archive.to_json({"recipe": recipe}))
-    archive.save(tmp_path / "fitted.npz", fit([kept.events], "levelset", {}, 10**6, 0))
-    paths, out = (tmp_path / "recipe.json", tmp_path / "fitted.npz"), tmp_path / "export"
-    export_tube(*paths, [File("a.fcs", "1", source)], Export(fcs=True, gatingml=True), out)
+    calibration = calibration_of(
+        source, gates=gates, drop_saturated=not only_singlets, transform=linear
+    )
+    kept = cleaned(calibration, source)
+    fitted, out = fit([kept.events], "levelset", {}, 10**6, 0), tmp_path / "export"
+    out.mkdir()
+    both = Export(fcs=True, gatingml=True)
+    export_tube("1", {"a.fcs": source}, calibration, fitted, both, out / "index.tsv")
 
     strategy = flowkit.parse_gating_xml(str(out / "a.xml"))
     gated = strategy.gate_sample(flowkit.Sample(out / "a.fcs"))

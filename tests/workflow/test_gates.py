@@ -9,12 +9,12 @@ from selenium.webdriver.support.wait import WebDriverWait
 import levelgate as lg
 from levelgate.io.source import Source
 from levelgate.io.tsv import read_table
-from levelgate.preprocess.calibration import calibrate
+from levelgate.one_sample import SampleRegions
+from levelgate.preprocess.calibrate import calibrate
 from levelgate.settings.preparation import Preparation
 from levelgate.settings.workflow import Simulation
 from levelgate.simulate.cytometer import measure
 from levelgate.simulate.design import Subject
-from levelgate.stages.one_file import OneFile
 
 FILE, EVENTS = "0011.fcs", 6000
 CHANNELS = ["CD45", "SS", "CD7", "CD8"]
@@ -30,10 +30,10 @@ def folder(tmp_path_factory):
 
 
 def gated_rows(folder, **gate):
-    recipe = calibrate(
+    calibration = calibrate(
         Preparation(gates=[gate], channels=["FS"]), "1", [Source(str(folder / FILE))]
     )
-    return recipe.clean(recipe.read(Source(str(folder / FILE))), FILE).rows
+    return calibration.clean(calibration.read(Source(str(folder / FILE))), FILE).rows
 
 
 def test_the_rule_picks_the_lymphocytes(folder):
@@ -53,7 +53,7 @@ def test_the_rule_picks_the_lymphocytes(folder):
 )
 def test_flowkit_selects_the_same_events(folder, tmp_path, d, transform):
     rule = RULE if d > 2 else None  # FlowKit takes minutes over the boxes of every region.
-    table = OneFile(
+    table = SampleRegions(
         folder / FILE, CHANNELS[:d], {"transform": {"kind": transform}}, None, 0.05
     ).write_gates(tmp_path, rule, None)
     ours = lg.read_sample(tmp_path / "gated.fcs").events
@@ -165,7 +165,11 @@ def test_the_explorer_answers_its_controls(folder, browser, d):
 
 def test_cd45_and_side_scatter_isolate_lymphocytes_in_real_files(shared):
     for number in range(4, 101, 8):
-        one = OneFile(shared / f"data/aml/fcs/{number:04}.FCS", ["CD45", "SS"], {}, None, 0.05)
-        inside = one.gates.extent(one.gates.by_rule(RULE, one.recipe.chosen)).contains(one.gates.X)
-        linear = np.median(one.recipe.compensated(one.sample).events[inside], axis=0)
+        one = SampleRegions(
+            shared / f"data/aml/fcs/{number:04}.FCS", ["CD45", "SS"], {}, None, 0.05
+        )
+        inside = one.gates.extent(one.gates.by_rule(RULE, one.calibration.chosen)).contains(
+            one.gates.X
+        )
+        linear = np.median(one.calibration.compensated(one.sample).events[inside], axis=0)
         assert 0.1 < inside.mean() < 0.3 and linear[0] > 22_000 and linear[1] < 5500

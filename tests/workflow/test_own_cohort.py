@@ -1,5 +1,6 @@
 """One run on a cohort with every awkward thing in it, and what comes of it."""
 
+import os
 import re
 import shutil
 import zipfile
@@ -12,12 +13,12 @@ import yaml
 from cohorts import levelgate, write_cohort
 
 import levelgate as lg
-from levelgate.cohort.features import Features
-from levelgate.cohort.model_file import load_model
+from levelgate.cohort.samples import SheetRow
 from levelgate.io.archive import load
-from levelgate.io.sheet import Row
 from levelgate.io.source import Source
 from levelgate.io.tsv import read_table
+from levelgate.methods.features import Features
+from levelgate.model.storage import load_model
 
 DATA = "it's {the} data [1]"
 ODD = {"1": "001", "2": "=A1", "3": "<b>Zoë</b>", "4": "NA"}
@@ -129,7 +130,7 @@ def test_differences_and_evidence_point_at_the_blasts(folder):
 def test_the_model_reproduces_the_workflow(folder):
     model = load_model(folder / "results/own/model.npz")
     features = load(folder / "results/own/intermediate/features/forest/6.npz", Features)
-    row = Row("0038.fcs", "5", "", "6", "", "", Source(str(folder / DATA / "0038.fcs")))
+    row = SheetRow("0038.fcs", "5", "", "6", "", "", Source(str(folder / DATA / "0038.fcs")))
     np.testing.assert_array_equal(
         model.tubes["6"].read([row]).features, features.values[features.keys.index(("5", ""))]
     )
@@ -254,5 +255,7 @@ def test_an_edited_sheet_or_a_replaced_file_leaves_nothing_stale(folder):
     sheet[::-1].to_csv(folder / "sheet.csv", index=False)
     edited = jobs(folder, "scores")
     assert edited["evaluate"] == 5 and "fit" not in edited
-    shutil.copy2(folder / DATA / "0006.fcs", folder / DATA / "0038.fcs")  # As large, and older.
+    write_cohort(folder / "other", [40], ["6"])
+    os.utime(other := folder / "other/0318.fcs", (0, 0))
+    shutil.copy2(other, folder / DATA / "0038.fcs")  # As large, and older.
     assert jobs(folder, "scores").items() >= {"calibrate": 1, "prepare": 1, "fit": 5}.items()

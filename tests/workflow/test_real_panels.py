@@ -4,9 +4,9 @@ import pytest
 import yaml
 
 from benchmarks.real_studies import STUDIES, start
-from levelgate.cohort.channel_table import transform_in_brief
-from levelgate.preprocess.calibration import calibrate
-from levelgate.stages.intake import take_in
+from levelgate.pipeline.plan import Plan
+from levelgate.preprocess.calibrate import calibrate
+from levelgate.preprocess.channel_table import transform_in_brief
 
 EXPECTED = {
     "aml": {"none": "FS", "logicle": "SS CD15 CD13 CD45 CD16 CD56"},
@@ -50,17 +50,19 @@ GATES = {
 
 @pytest.mark.parametrize("name", STUDIES)
 def test_each_study_is_read_as_its_analyst_would(shared, tmp_path, name):
-    intake = take_in(yaml.safe_load(start(name, tmp_path, shared / "data").read_text()))
-    assert list(intake.cohort.by_tube) == ["1"]
-    sources = [row.source for row in intake.cohort.calibration_rows("1")]
-    recipe = calibrate(intake.settings.preparation(), "1", sources)
+    plan = Plan(
+        yaml.safe_load(start(name, tmp_path, shared / "data").read_text()), check_files=False
+    )
+    assert list(plan.samples.by_tube) == ["1"]
+    sources = [row.source for row in plan.samples.calibration_rows("1")]
+    calibration = calibrate(plan.settings.preparation(), "1", sources)
     found = {
-        (channel.stain or channel.short_name).split()[0]: transform_in_brief(recipe, place)
-        for place, channel in enumerate(recipe.chosen)
+        (channel.stain or channel.short_name).split()[0]: transform_in_brief(calibration, place)
+        for place, channel in enumerate(calibration.chosen)
     }
     assert found == {one: kind for kind, own in EXPECTED[name].items() for one in own.split()}
-    assert {t.parameters["cofactor"] for t in recipe.transforms if t.kind == "arcsinh"} <= {5}
-    assert list(recipe.left_in) == GATES.get(name, [])
-    notes = recipe.clean(recipe.read(sources[0]), "file").notes
+    assert {t.parameters["cofactor"] for t in calibration.transforms if t.kind == "arcsinh"} <= {5}
+    assert list(calibration.left_in) == GATES.get(name, [])
+    notes = calibration.clean(calibration.read(sources[0]), "file").notes
     assert (notes["compensation"] == "file") == (name == "aml")
     assert name != "pig" or not notes["saturated"]

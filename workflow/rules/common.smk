@@ -2,9 +2,12 @@ import sys
 from pathlib import Path
 
 from levelgate.errors import InputError
-from levelgate.stages import lifecycle
-from levelgate.stages.catalogue import catalogue
-from levelgate.stages.plan import Plan, call, needs
+from levelgate.pipeline import results
+from levelgate.pipeline.job import RUN_ID
+from levelgate.pipeline.notes import figure_notes
+from levelgate.pipeline.plan import Plan, declarable
+from levelgate.pipeline.provenance import Provenance
+from levelgate.pipeline.resources import DRAWING, SMALL_JOB, holdouts, scaled
 
 
 def refusing(action, *arguments):
@@ -15,49 +18,117 @@ def refusing(action, *arguments):
         sys.exit(f"{type(error).__name__}: {error}")
 
 
-plan = refusing(Plan, config)
+plan = refusing(Plan, config, workflow.is_main_process)
 settings = plan.settings
-FIGURES = catalogue(plan)
+# The schema sees the settings once they have their types: nested --config values arrive as text.
+given = settings.model_dump(mode="json", exclude_unset=True)
+validate(given, "../schemas/config.schema.yaml", set_default=False)
+
+results.join_run(plan, workflow.is_main_process)
+provenance = Provenance(workflow, plan.folder)
+if workflow.is_main_process:
+    provenance.replace_metadata()
 
 ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parents[1]
 ENVIRONMENT = str(ROOT / "envs/levelgate.yaml")
-OUT = str(plan.folder)
-WORK = plan.work
-LOGS = f"{OUT}/logs"
+CLASSIFIER = settings.classifier_method
+USED_METHODS = [*settings.scored_methods, settings.population_method]
+VISITS = len(plan.design.visits)
+FEW_SUBJECTS = plan.design.small_class_warning(plan.samples)
+NOTES = figure_notes(plan)
+STUDIES = ["events", "smoothing", "rules", "estimators", "nelder_mead"]
+EXAMPLES = ["mixture", "t8_2d", "t8_3d"]
+
+
+envvars:
+    RUN_ID,
+
+
+pathvars:
+    results=str(plan.folder),
+    work="<results>/intermediate",
+    logs="<results>/logs",
 
 
 wildcard_constraints:
-    tube="[0-9a-z]+",
-    batch="b[0-9a-f]+",
-    method="[a-z]+",
-    figure="[0-9a-z_]+",
+    tube=r"[\w-]+",
+    chunk="[0-9a-f]+",
+    method=r"\w+",
+    study="|".join(STUDIES),
+    example="|".join(EXAMPLES),
 
 
 def table(name):
-    return f"{OUT}/tables/{name}.tsv"
+    return f"<results>/tables/{name}.tsv"
 
 
-def figures(*names):
-    return [f"{OUT}/figures/{name}.{kind}" for name in names for kind in ("pdf", "png")]
-
-
-def section(*names):
-    return figures(*(name for name, entry in FIGURES.items() if entry.section in names))
+def figure(name, category, caption=None):
+    """A rule's outputs for one figure. Its caption is in workflow/report/."""
+    path, caption = f"<results>/figures/{name}", f"../report/{caption or name}.rst"
+    return {"pdf": f"{path}.pdf", "png": report(f"{path}.png", caption=caption, category=category)}
 
 
 def per_tube(pattern, **wildcards):
     return expand(pattern, tube=plan.tubes, allow_missing=True, **wildcards)
 
 
+def of_method(pattern, method):
+    return expand(pattern, method=method, allow_missing=True)[0]
+
+
+def pictures_of(plots):
+    """Each PNG of these rules, with its caption and category."""
+    return {
+        path: plot.rule.output.png.flags["report"]
+        for plot in plots
+        for path in per_tube(plot.output.png)
+    }
+
+
+def sample_files(rows):
+    """Only a change of content counts, so the user's files are `ancient` and have checksums."""
+    return plan.paths(rows) if plan.is_simulated else ancient(plan.paths(rows))
+
+
+def clean_events(tubes, *methods, lof=False):
+    """The inputs of `cohort.tube.open_tubes`, with LOF scores if one of the methods needs them."""
+
+    def per_chunk(pattern):
+        return [
+            path for tube in tubes for path in expand(pattern, tube=tube, chunk=plan.chunks[tube])
+        ]
+
+    needs_lof = lof or settings.lof_k_for(*methods)
+    return {
+        "calibrations": expand(rules.calibrate.output.calibration, tube=tubes),
+        "notes": per_chunk(rules.prepare.output.notes),
+        "events": per_chunk(rules.prepare.output.events),
+        "lof": per_chunk(rules.score_outliers.output.lof) if needs_lof else [],
+    }
+
+
+def protocol(repeats):
+    """The fields of `experiments.protocol.Protocol`."""
+    return {
+        "design": plan.design,
+        "svm": settings.svm,
+        "repeats": repeats or settings.repeats,
+        "lof_k": settings.lof_k,
+        "most_events": settings.max_fit_events,
+        "seed": settings.seed,
+    }
+
+
 onstart:
-    refusing(lifecycle.claim_results, plan)
-    refusing(lifecycle.check_files, plan)
+    refusing(results.claim_results, plan)
+    refusing(provenance.remove_outdated, settings.calibration)
 
 
 onerror:
-    print(lifecycle.why_it_stopped(plan), file=sys.stderr)
+    print(results.why_it_stopped(plan), file=sys.stderr)
 
 
 onsuccess:
     made = {str(path) for job in workflow.dag.jobs for path in job.output}
-    print(lifecycle.farewell(plan, made), file=sys.stderr)
+    headline, page = rules.headline.output.headline, rules.write_report.output.page
+    print(results.closing_message(plan, made, headline, page), file=sys.stderr)

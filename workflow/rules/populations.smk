@@ -1,151 +1,157 @@
 rule describe:
     """Count, describe and name a tube's populations, on all events."""
     input:
-        lambda w: plan.tube_files(w.tube),
-        fitted=expand(
-            rules.fit.output.fitted, method=settings.population_method, allow_missing=True
-        )[0],
+        unpack(lambda w: clean_events([w.tube])),
+        fitted=of_method(rules.fit.output.fitted, settings.population_method),
     output:
-        by_sample=f"{WORK}/populations/{{tube}}_samples.tsv",
-        types=f"{WORK}/populations/{{tube}}_types.tsv",
-        events=f"{WORK}/populations/{{tube}}_events.tsv",
+        by_sample="<work>/populations/{tube}/by_sample.tsv",
+        types="<work>/populations/{tube}/types.tsv",
+        events="<work>/populations/{tube}/events.tsv",
     log:
-        f"{LOGS}/describe/{{tube}}.log",
+        "<logs>/describe/{tube}.log",
+    benchmark:
+        "<logs>/describe/{tube}.tsv"
     conda:
         ENVIRONMENT
     resources:
-        **needs(700, 30, plan.largest_megabytes, (12, 0.5)),
+        mem_mb=scaled(700, plus=12, per=plan.largest_megabytes),
+        runtime=scaled(30, plus=0.5, per=plan.largest_megabytes),
     params:
-        call("populations:describe_tube", tube=lambda w: plan.tube(w.tube), seed=settings.seed),
+        tubes=lambda w: plan.members(w.tube),
+        seed=settings.seed,
     script:
-        "../scripts/stage.py"
+        "../scripts/describe.py"
 
 
-use rule concatenate_scores as concatenate_population_types with:
+use rule join_scores as join_population_types with:
     input:
         parts=per_tube(rules.describe.output.types),
     output:
         table=table("population_types"),
     log:
-        f"{LOGS}/concatenate/population_types.log",
+        "<logs>/join_population_types.log",
+    benchmark:
+        "<logs>/join_population_types.tsv"
 
 
-use rule concatenate_scores as concatenate_population_events with:
+use rule join_scores as join_population_events with:
     input:
         parts=per_tube(rules.describe.output.events),
     output:
         table=table("population_events"),
     log:
-        f"{LOGS}/concatenate/population_events.log",
+        "<logs>/join_population_events.log",
+    benchmark:
+        "<logs>/join_population_events.tsv"
 
 
 rule compare_conditions:
     """Test each population for a difference between the conditions."""
     input:
-        parts=per_tube(rules.describe.output.by_sample),
+        counts=per_tube(rules.describe.output.by_sample),
     output:
         populations=table("populations"),
         tests=table("differences"),
     log:
-        f"{LOGS}/compare_conditions.log",
+        "<logs>/compare_conditions.log",
+    benchmark:
+        "<logs>/compare_conditions.tsv"
     conda:
         ENVIRONMENT
     resources:
-        **needs(700 + len(plan.rows()) / 10, 10),
+        mem_mb=scaled(700 + len(plan.rows()) / 10),
+        runtime=scaled(10),
     params:
-        call(
-            "differences:compare",
-            units=lambda w: plan.units,
-            positive=plan.cohort.positive,
-            seed=settings.seed,
-        ),
+        design=plan.design,
+        seed=settings.seed,
     script:
-        "../scripts/stage.py"
-
-
-rule train_model:
-    """Train on all labelled subjects, and store what new subjects need."""
-    input:
-        plan.tube_files(*plan.tubes),
-        classifiers=per_tube(rules.fit.output.fitted, method=settings.classifier_method),
-        features=rules.set_beside_chance.input.features,
-        clusterings=per_tube(rules.fit.output.fitted, method=settings.population_method),
-        types=per_tube(rules.describe.output.types),
-    output:
-        model=f"{OUT}/model.npz",
-    log:
-        f"{LOGS}/train_model.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        **plan.holdout_needs(1),
-    params:
-        call(
-            "model:train_model",
-            tubes=lambda w: [plan.tube(tube) for tube in plan.tubes],
-            selection=plan.selection(settings.classifier_method),
-            lof_k=settings.lof_k if plan.uses_lof(settings.classifier_method) else 0,
-            units=lambda w: plan.units,
-            svm=settings.svm.model_dump(),
-            is_simulated=plan.is_simulated,
-        ),
-    script:
-        "../scripts/stage.py"
-
-
-rule weigh_populations:
-    """Find how far each population moves the classifier's score."""
-    input:
-        lambda w: plan.tube_files(w.tube, lof=plan.uses_lof(settings.classifier_method)),
-        model=rules.train_model.output.model,
-        features=rules.train_model.input.features,
-        types=rules.describe.output.types,
-    output:
-        table=f"{WORK}/evidence/{{tube}}.tsv",
-    log:
-        f"{LOGS}/weigh_populations/{{tube}}.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        **needs(700, 30, plan.largest_megabytes, (20, 0.5)),
-    params:
-        call(
-            "evidence:weigh_populations",
-            tube=lambda w: plan.tube(w.tube, plan.uses_lof(settings.classifier_method)),
-            units=lambda w: plan.units,
-        ),
-    script:
-        "../scripts/stage.py"
-
-
-use rule concatenate_scores as concatenate_evidence with:
-    input:
-        parts=per_tube(rules.weigh_populations.output.table),
-    output:
-        table=table("evidence"),
-    log:
-        f"{LOGS}/concatenate/evidence.log",
+        "../scripts/compare_conditions.py"
 
 
 rule export:
-    """Write a tube's samples again with a population channel, or with their gates."""
+    """Write a tube's samples again, beside an index, with a population channel or their gates."""
     input:
-        lambda w: plan.tube_files(w.tube),
-        recipe=rules.calibrate.output.recipe,
+        files=lambda w: sample_files(plan.rows(w.tube)),
+        calibration=rules.calibrate.output.calibration,
         fitted=rules.describe.input.fitted,
     output:
-        folder=directory(f"{OUT}/export/{{tube}}"),
+        listing="<results>/export/{tube}/index.tsv",
     log:
-        f"{LOGS}/export/{{tube}}.log",
+        "<logs>/export/{tube}.log",
+    benchmark:
+        "<logs>/export/{tube}.tsv"
     conda:
         ENVIRONMENT
     resources:
-        **needs(800, 60, plan.largest_megabytes, (20, 0.5)),
+        mem_mb=scaled(800, plus=20, per=plan.largest_megabytes),
+        runtime=scaled(60, plus=0.5, per=plan.largest_megabytes),
     params:
-        call(
-            "export:export_tube",
-            files=lambda w: plan.files(plan.rows(w.tube)),
-            export=settings.export.model_dump(),
-        ),
+        tube=lambda w: plan.tube_names[w.tube],
+        files=lambda w: plan.files(plan.rows(w.tube)),
+        export=settings.export,
     script:
-        "../scripts/stage.py"
+        "../scripts/export.py"
+
+
+rule plot_differences:
+    """Draw each subject's share of the populations that differ most."""
+    input:
+        tests=rules.compare_conditions.output.tests,
+        populations=rules.compare_conditions.output.populations,
+    output:
+        **figure("differences", "Populations"),
+    log:
+        "<logs>/plot_differences.log",
+    benchmark:
+        "<logs>/plot_differences.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        **DRAWING,
+    params:
+        positive=lambda w: plan.design.positive,
+        note=plan.notice,
+    script:
+        "../scripts/plot_differences.py"
+
+
+rule plot_heatmap:
+    """Draw each population's marker levels."""
+    input:
+        types=rules.join_population_types.output.table,
+    output:
+        **figure("heatmap", "Populations"),
+    log:
+        "<logs>/plot_heatmap.log",
+    benchmark:
+        "<logs>/plot_heatmap.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        **DRAWING,
+    params:
+        note=plan.notice,
+    script:
+        "../scripts/plot_heatmap.py"
+
+
+rule plot_populations:
+    """Draw each of a tube's populations on two channels."""
+    input:
+        types=rules.describe.output.types,
+        events=rules.describe.output.events,
+    output:
+        **figure("populations_{tube}", "Populations", caption="populations"),
+    log:
+        "<logs>/plot_populations/{tube}.log",
+    benchmark:
+        "<logs>/plot_populations/{tube}.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        **DRAWING,
+    params:
+        tube=lambda w: plan.tube_names[w.tube],
+        note=plan.notice,
+    script:
+        "../scripts/plot_populations.py"

@@ -1,76 +1,57 @@
-USES_LOF = plan.uses_lof(*settings.scored_methods, settings.population_method)
-REPORT_SECTIONS = ["Scores", "Populations", "Quality", *["Thesis"] * settings.thesis.in_all]
-REPORT_FIGURES = [name for name, entry in FIGURES.items() if entry.section in REPORT_SECTIONS]
-REPORT_TABLES = ["summary", "other_splits", "subjects", "differences", "qc", "channels", "chance"]
-REPORT_TABLES += ["published"] * settings.thesis.in_all
-
-
-rule control_quality:
-    """Count each sample's events, and flag the unusual samples."""
-    input:
-        plan.tube_files(*plan.tubes, lof=USES_LOF),
-    output:
-        table=table("qc"),
-    log:
-        f"{LOGS}/control_quality.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        **needs(500, 10),
-    params:
-        call(
-            "qc:control_quality",
-            tubes=lambda w: [plan.tube(tube, USES_LOF) for tube in plan.tubes],
-            lof=[settings.lof_k, settings.lof_cutoff] if USES_LOF else None,
-        ),
-    script:
-        "../scripts/stage.py"
-
-
-rule list_subjects:
-    """Give each subject's mean held-out score, and how often it was misclassified."""
-    input:
-        held_out=expand(rules.evaluate.output.subjects, method=settings.classifier_method)[0],
-        features=rules.train_model.input.features,
-        model=rules.train_model.output.model,
-    output:
-        table=table("subjects"),
-    log:
-        f"{LOGS}/list_subjects.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        **plan.holdout_needs(1),
-    params:
-        call("subjects:list_subjects", units=lambda w: plan.units),
-    script:
-        "../scripts/stage.py"
+THESIS_PLOTS = [
+    rules.plot_splitters,
+    rules.plot_mise,
+    rules.plot_kept,
+    rules.plot_sweep,
+    rules.plot_thesis_scores,
+    rules.plot_tree,
+]
+PLOTS = [
+    rules.plot_scores,
+    rules.plot_differences,
+    rules.plot_evidence,
+    rules.plot_heatmap,
+    rules.plot_populations,
+    rules.plot_quality,
+]
+TABLES = [
+    rules.summarise_scores.output.table,
+    rules.join_other_splits.output.table,
+    rules.set_beside_chance.output.table,
+    rules.list_subjects.output.table,
+    rules.compare_conditions.output.tests,
+    rules.control_quality.output.table,
+    rules.list_channels.output.table,
+]
+if settings.thesis.in_all:
+    PLOTS += THESIS_PLOTS
+    TABLES.append(rules.compare_published.output.table)
+PICTURES = pictures_of(PLOTS)
 
 
 rule write_report:
     """Put the answer, the figures and the tables on one offline page."""
     input:
-        per_tube(rules.calibrate.output.recipe),
+        calibrations=per_tube(rules.calibrate.output.calibration),
         headline=rules.headline.output.headline,
-        tables=[table(name) for name in REPORT_TABLES],
-        pictures=[f"{OUT}/figures/{name}.png" for name in REPORT_FIGURES],
+        tables=TABLES,
+        pictures=list(PICTURES),
+        captions=[shown.caption.get_path_or_uri(secret_free=True) for shown in PICTURES.values()],
     output:
-        page=report(f"{OUT}/report.html", category="Report"),
+        page=report("<results>/report.html", category="Report"),
     log:
-        f"{LOGS}/write_report.log",
+        "<logs>/write_report.log",
+    benchmark:
+        "<logs>/write_report.tsv"
     conda:
         ENVIRONMENT
     resources:
-        **needs(800, 10),
+        mem_mb=scaled(800),
+        runtime=scaled(10),
     params:
-        call(
-            "report:write_report",
-            name=plan.folder.name,
-            settings=settings.model_dump(mode="json"),
-            positive=plan.cohort.positive,
-            notice=plan.notice,
-            recipes={name: plan.tube(tube)["recipe"] for tube, name in plan.names.items()},
-            figures=[{"name": name, **vars(FIGURES[name])} for name in REPORT_FIGURES],
-        ),
+        tubes=lambda w: list(plan.tube_names.values()),
+        sections=[shown.category for shown in PICTURES.values()],
+        settings=settings,
+        texts={"name": plan.folder.name, "positive": plan.design.positive, "notice": plan.notice},
     script:
-        "../scripts/stage.py"
+        "../scripts/write_report.py"

@@ -1,46 +1,53 @@
 rule calibrate:
     """Fix a tube's channels, transforms and landmarks, from a few of its files."""
     input:
-        lambda w: plan.simulated(plan.calibration_rows(w.tube)),
+        files=lambda w: sample_files(plan.calibration_rows(w.tube)),
+        side_files=ancient(declarable(plan.inputs.side_files())),
     output:
-        recipe=f"{WORK}/calibration/{{tube}}.json",
+        calibration="<work>/calibration/{tube}.json",
     log:
-        f"{LOGS}/calibrate/{{tube}}.log",
+        "<logs>/calibrate/{tube}.log",
+    benchmark:
+        "<logs>/calibrate/{tube}.tsv"
     conda:
         ENVIRONMENT
     resources:
-        **needs(700, 10, plan.largest_megabytes, (16, 0.5)),
+        mem_mb=scaled(700, plus=16, per=plan.largest_megabytes),
+        runtime=scaled(10, plus=0.5, per=plan.largest_megabytes),
     params:
-        call(
-            "samples:make_recipe",
-            tube=lambda w: plan.names[w.tube],
-            files=lambda w: plan.files(plan.calibration_rows(w.tube)),
-            preparation=plan.preparation,
-            pinned=lambda w: plan.pinned.get(plan.names[w.tube]),
-            side_files=plan.side_files(),
-        ),
+        tube=lambda w: plan.tube_names[w.tube],
+        files=lambda w: plan.files(plan.calibration_rows(w.tube)),
+        checksums=lambda w: plan.checksums(plan.calibration_rows(w.tube)),
+        side_checksums=lambda w: plan.inputs.checksums(plan.inputs.side_files()),
+        preparation=settings.preparation(),
+        pinned=lambda w: plan.pinned.get(plan.tube_names[w.tube]),
     script:
-        "../scripts/stage.py"
+        "../scripts/calibrate.py"
 
 
 rule prepare:
-    """Read, compensate, transform, gate and normalise a batch of files."""
+    """Read, compensate, transform, gate and normalise a chunk of files."""
     input:
-        lambda w: plan.simulated(plan.rows(w.tube, w.batch)),
-        recipe=rules.calibrate.output.recipe,
+        files=lambda w: sample_files(plan.rows(w.tube, w.chunk)),
+        calibration=rules.calibrate.output.calibration,
     output:
-        events=f"{WORK}/events/{{tube}}/{{batch}}.f32",
-        notes=f"{WORK}/events/{{tube}}/{{batch}}.json",
+        events="<work>/events/{tube}/{chunk}.f32",
+        notes="<work>/events/{tube}/{chunk}.json",
     log:
-        f"{LOGS}/prepare/{{tube}}_{{batch}}.log",
+        "<logs>/prepare/{tube}/{chunk}.log",
+    benchmark:
+        "<logs>/prepare/{tube}/{chunk}.tsv"
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
-        **needs(700, 30, plan.largest_megabytes, (16, 0.05)),
+        mem_mb=scaled(700, plus=16, per=plan.largest_megabytes),
+        runtime=scaled(30, plus=0.05, per=plan.largest_megabytes),
     params:
-        call("samples:prepare", files=lambda w: plan.files(plan.rows(w.tube, w.batch))),
+        files=lambda w: plan.files(plan.rows(w.tube, w.chunk)),
+        checksums=lambda w: plan.checksums(plan.rows(w.tube, w.chunk)),
     script:
-        "../scripts/stage.py"
+        "../scripts/prepare.py"
 
 
 rule score_outliers:
@@ -49,50 +56,37 @@ rule score_outliers:
         events=rules.prepare.output.events,
         notes=rules.prepare.output.notes,
     output:
-        scores=f"{WORK}/lof/{{tube}}/{{batch}}.f32",
+        lof="<work>/lof/{tube}/{chunk}.f32",
     log:
-        f"{LOGS}/score_outliers/{{tube}}_{{batch}}.log",
+        "<logs>/score_outliers/{tube}/{chunk}.log",
+    benchmark:
+        "<logs>/score_outliers/{tube}/{chunk}.tsv"
     conda:
         ENVIRONMENT
     resources:
-        **needs(1400, 60, plan.largest_megabytes, (16, 2)),
+        mem_mb=scaled(1400, plus=16, per=plan.largest_megabytes),
+        runtime=scaled(60, plus=2, per=plan.largest_megabytes),
     params:
-        call("outliers:score", k=settings.lof_k),
+        k=settings.lof_k,
     script:
-        "../scripts/stage.py"
-
-
-rule list_channels:
-    """Say what was made of each column of the files, and why."""
-    input:
-        plan.tube_files(*plan.tubes),
-    output:
-        table=table("channels"),
-    log:
-        f"{LOGS}/list_channels.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        **needs(500, 10),
-    params:
-        call("qc:list_channels", tubes=lambda w: [plan.tube(tube) for tube in plan.tubes]),
-    script:
-        "../scripts/stage.py"
+        "../scripts/score_outliers.py"
 
 
 rule gather_calibration:
-    """Keep the recipes of all tubes in one file, which a later run can pin."""
+    """Keep the calibrations of all tubes in one file, which a later run can pin."""
     input:
-        recipes=per_tube(rules.calibrate.output.recipe),
+        calibrations=per_tube(rules.calibrate.output.calibration),
     output:
-        calibration=f"{OUT}/calibration.json",
+        calibration="<results>/calibration.json",
     log:
-        f"{LOGS}/gather_calibration.log",
+        "<logs>/gather_calibration.log",
+    benchmark:
+        "<logs>/gather_calibration.tsv"
     conda:
         ENVIRONMENT
     resources:
-        **needs(500, 10),
+        **SMALL_JOB,
     params:
-        call("tables:gather_recipes"),
+        tubes=lambda w: list(plan.tube_names.values()),
     script:
-        "../scripts/stage.py"
+        "../scripts/gather_calibration.py"

@@ -1,177 +1,149 @@
-rule fit:
-    """Pool and scale a tube, and fit a method to it without labels."""
-    input:
-        lambda w: plan.tube_files(w.tube, lof=plan.uses_lof(w.method)),
-    output:
-        fitted=f"{WORK}/fitted/{{method}}/{{tube}}.npz",
-    log:
-        f"{LOGS}/fit/{{method}}_{{tube}}.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        **needs(600, 30, plan.pool_megabytes, (11, 0.2)),
-    params:
-        call(
-            "features:fit_tube",
-            uses="levelgate.cohort.methods.{method}",
-            tube=lambda w: plan.tube(w.tube, plan.uses_lof(w.method)),
-            method=lambda w: w.method,
-            options=lambda w: settings.options(w.method),
-            selection=lambda w: plan.selection(w.method),
-            most_events=settings.max_fit_events,
-        ),
-    script:
-        "../scripts/stage.py"
-
-
-rule compute_features:
-    """Compute each subject's features, from as many events as the other condition has."""
-    input:
-        lambda w: plan.tube_files(w.tube, lof=plan.uses_lof(w.method)),
-        fitted=rules.fit.output.fitted,
-    output:
-        features=f"{WORK}/features/{{method}}/{{tube}}.npz",
-    log:
-        f"{LOGS}/compute_features/{{method}}_{{tube}}.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        **needs(1400, 60, plan.pool_megabytes, (11, 2)),
-    params:
-        call(
-            "matched:compute_features",
-            uses="levelgate.cohort.methods.{method}",
-            tube=lambda w: plan.matched_tube(w.tube, plan.uses_lof(w.method)),
-            selection=lambda w: plan.selection(w.method),
-        ),
-    script:
-        "../scripts/stage.py"
-
-
 rule evaluate:
     """Split the subjects in half again and again, tuning an SVM on one half and scoring the other."""
     input:
         features=per_tube(rules.compute_features.output.features),
     output:
-        scores=f"{WORK}/scores/{{method}}.tsv",
-        other_splits=f"{WORK}/other_splits/{{method}}.tsv",
-        subjects=f"{WORK}/subjects/{{method}}.tsv",
+        scores="<work>/scores/{method}.tsv",
+        other_splits="<work>/other_splits/{method}.tsv",
+        subjects="<work>/subjects/{method}.tsv",
     log:
-        f"{LOGS}/evaluate/{{method}}.log",
+        "<logs>/evaluate/{method}.log",
+    benchmark:
+        "<logs>/evaluate/{method}.tsv"
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
-        **plan.holdout_needs(len(plan.tubes) + 1),
+        **holdouts(VISITS, splits=(len(plan.tubes) + 1) * settings.repeats),
     params:
-        call(
-            "evaluate:evaluate",
-            method=lambda w: w.method,
-            tubes=list(plan.names.values()),
-            units=lambda w: plan.units,
-            svm=settings.svm.model_dump(),
-            repeats=settings.repeats,
-            seed=settings.seed,
-            is_aml_release=settings.thesis.aml_release,
-        ),
+        tubes=lambda w: list(plan.tube_names.values()),
+        design=plan.design,
+        svm=settings.svm,
+        repeats=settings.repeats,
+        seed=settings.seed,
+        is_aml_release=settings.thesis.aml_release,
     script:
-        "../scripts/stage.py"
+        "../scripts/evaluate.py"
 
 
-rule concatenate_scores:
+rule join_scores:
     """Put the methods' scores in one table."""
     input:
         parts=expand(rules.evaluate.output.scores, method=settings.scored_methods),
     output:
         table=table("scores"),
     log:
-        f"{LOGS}/concatenate/scores.log",
+        "<logs>/join_scores.log",
+    benchmark:
+        "<logs>/join_scores.tsv"
     conda:
         ENVIRONMENT
     resources:
-        **needs(500, 10),
-    params:
-        call("tables:concatenate"),
+        **SMALL_JOB,
     script:
-        "../scripts/stage.py"
+        "../scripts/join_tables.py"
 
 
-use rule concatenate_scores as concatenate_other_splits with:
+use rule join_scores as join_other_splits with:
     input:
         parts=expand(rules.evaluate.output.other_splits, method=settings.scored_methods),
     output:
         table=table("other_splits"),
     log:
-        f"{LOGS}/concatenate/other_splits.log",
+        "<logs>/join_other_splits.log",
+    benchmark:
+        "<logs>/join_other_splits.tsv"
 
 
 rule summarise_scores:
     """Give each method's F1 in brief, and its gain on the baseline."""
     input:
-        scores=table("scores"),
+        scores=rules.join_scores.output.table,
     output:
         table=table("summary"),
     log:
-        f"{LOGS}/summarise_scores.log",
+        "<logs>/summarise_scores.log",
+    benchmark:
+        "<logs>/summarise_scores.tsv"
     conda:
         ENVIRONMENT
     resources:
-        **needs(500, 10),
+        **SMALL_JOB,
     params:
-        call("verdict:summarise", warning=plan.small_class_warning),
+        warning=FEW_SUBJECTS,
     script:
-        "../scripts/stage.py"
+        "../scripts/summarise_scores.py"
 
 
 rule set_beside_chance:
     """Test the classifier, and each nuisance by itself, against shuffled conditions."""
     input:
-        plan.tube_files(*plan.tubes),
-        plan.simulated(plan.rows()),
-        features=per_tube(rules.compute_features.output.features, method=settings.classifier_method),
-        scores=expand(rules.evaluate.output.scores, method=settings.classifier_method)[0],
+        **clean_events(plan.tubes),
+        files=sample_files(plan.rows()),
+        features=per_tube(rules.compute_features.output.features, method=CLASSIFIER),
+        scores=of_method(rules.evaluate.output.scores, CLASSIFIER),
     output:
         table=table("chance"),
     log:
-        f"{LOGS}/set_beside_chance.log",
+        "<logs>/set_beside_chance.log",
+    benchmark:
+        "<logs>/set_beside_chance.tsv"
     conda:
         ENVIRONMENT
+    threads: 1
     resources:
-        **plan.holdout_needs(1 + 1600 // settings.repeats),
+        **holdouts(VISITS, splits=settings.repeats + 1600),
     params:
-        call(
-            "chance:set_beside_chance",
-            method=settings.classifier_method,
-            tubes=lambda w: [plan.tube(tube) for tube in plan.tubes],
-            files=lambda w: plan.files(plan.rows()),
-            units=lambda w: plan.units,
-            svm=settings.svm.model_dump(),
-            repeats=settings.repeats,
-            seed=settings.seed,
-        ),
+        tubes=plan.members(*plan.tubes),
+        files=plan.files(plan.rows()),
+        design=plan.design,
+        svm=settings.svm,
+        seed=settings.seed,
     script:
-        "../scripts/stage.py"
+        "../scripts/set_beside_chance.py"
 
 
 rule headline:
     """Word the answer that a run ends with."""
     input:
-        scores=table("scores"),
-        other_splits=table("other_splits"),
-        chance=table("chance"),
+        scores=rules.join_scores.output.table,
+        other_splits=rules.join_other_splits.output.table,
+        chance=rules.set_beside_chance.output.table,
     output:
-        headline=f"{WORK}/headline.txt",
+        headline="<work>/headline.txt",
     log:
-        f"{LOGS}/headline.log",
+        "<logs>/headline.log",
+    benchmark:
+        "<logs>/headline.tsv"
     conda:
         ENVIRONMENT
     resources:
-        **needs(500, 10),
+        **SMALL_JOB,
     params:
-        call(
-            "verdict:write_headline",
-            positive=plan.cohort.positive,
-            is_simulated=plan.is_simulated,
-            warning=plan.small_class_warning,
-        ),
+        positive=lambda w: plan.design.positive,
+        is_simulated=plan.is_simulated,
+        warning=FEW_SUBJECTS,
     script:
-        "../scripts/stage.py"
+        "../scripts/headline.py"
+
+
+rule plot_scores:
+    """Draw each method's F1 in each tube."""
+    input:
+        scores=rules.join_scores.output.table,
+    output:
+        **figure("methods_f1", "Scores"),
+    log:
+        "<logs>/plot_scores.log",
+    benchmark:
+        "<logs>/plot_scores.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        **DRAWING,
+    params:
+        title="All methods, on the same splits",
+        note=NOTES["scores"],
+        prefer=(),
+    script:
+        "../scripts/plot_scores.py"

@@ -3,34 +3,37 @@ rule simulate:
     input:
         panels=ROOT / "resources/aml_panels.tsv",
     output:
-        folder=directory(f"{OUT}/simulated/{{part,part[0-9]+}}"),
+        folder=directory("<results>/simulated/{part,part[0-9]+}"),
     log:
-        f"{LOGS}/simulate/{{part}}.log",
+        "<logs>/simulate/{part}.log",
+    benchmark:
+        "<logs>/simulate/{part}.tsv"
     conda:
         ENVIRONMENT
     resources:
-        **needs(400 + settings.simulation.events / 1000, 5 + settings.simulation.events / 10_000),
+        mem_mb=scaled(400 + settings.simulation.events / 1000),
+        runtime=scaled(5 + settings.simulation.events / 10_000),
     params:
-        call(
-            "simulate:write_files", simulation=settings.simulation.model_dump(), seed=settings.seed
-        ),
+        simulation=settings.simulation,
+        seed=settings.seed,
     script:
-        "../scripts/stage.py"
+        "../scripts/simulate.py"
 
 
 rule simulated_sheet:
     """List the simulated files, with the true share of blasts."""
     output:
-        sheet=f"{OUT}/simulated/samples.tsv",
+        sheet="<results>/simulated/samples.tsv",
     log:
-        f"{LOGS}/simulated_sheet.log",
+        "<logs>/simulated_sheet.log",
+    benchmark:
+        "<logs>/simulated_sheet.tsv"
     conda:
         ENVIRONMENT
     resources:
-        **needs(500, 10),
+        **SMALL_JOB,
     params:
-        call(
-            "simulate:write_sheet", simulation=settings.simulation.model_dump(), seed=settings.seed
-        ),
+        simulation=settings.simulation,
+        seed=settings.seed,
     script:
-        "../scripts/stage.py"
+        "../scripts/simulated_sheet.py"

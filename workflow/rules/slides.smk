@@ -1,37 +1,83 @@
 rule slides_example:
     """Test the features of one of the slides' simulated examples."""
     output:
-        grid=table("slides_{example,mixture|t8_2d|t8_3d}"),
-        events=f"{WORK}/slides/{{example}}_events.tsv",
+        grid=table("slides_{example}"),
+        events="<work>/slides/{example}_events.tsv",
     log:
-        f"{LOGS}/slides_example/{{example}}.log",
+        "<logs>/slides_example/{example}.log",
+    benchmark:
+        "<logs>/slides_example/{example}.tsv"
     conda:
         ENVIRONMENT
     resources:
-        **needs(800, 10),
+        mem_mb=scaled(800),
+        runtime=scaled(10),
     params:
-        call("slides:example", name=lambda w: w.example, seed=settings.seed),
+        seed=settings.seed,
     script:
-        "../scripts/stage.py"
+        "../scripts/slides_example.py"
+
+
+rule plot_example:
+    """Draw those features."""
+    input:
+        grid=rules.slides_example.output.grid,
+        events=rules.slides_example.output.events,
+    output:
+        **figure("slides_{example}", "Slides", caption="significance"),
+    log:
+        "<logs>/plot_example/{example}.log",
+    benchmark:
+        "<logs>/plot_example/{example}.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        **DRAWING,
+    script:
+        "../scripts/plot_example.py"
 
 
 rule gate_lymphocytes:
     """Gate the lymphocytes of one sample automatically."""
     input:
-        plan.tube_files(*plan.tubes),
+        **clean_events(plan.tubes),
     output:
         grid=table("slides_lymphocytes"),
-        events=f"{WORK}/slides/lymphocytes_events.tsv",
+        events="<work>/slides/lymphocytes_events.tsv",
     log:
-        f"{LOGS}/gate_lymphocytes.log",
+        "<logs>/gate_lymphocytes.log",
+    benchmark:
+        "<logs>/gate_lymphocytes.tsv"
     conda:
         ENVIRONMENT
     resources:
-        **needs(800, 10),
+        mem_mb=scaled(800),
+        runtime=scaled(10),
     params:
-        call("slides:gate_lymphocytes", tubes=lambda w: [plan.tube(tube) for tube in plan.tubes]),
+        tubes=plan.members(*plan.tubes),
     script:
-        "../scripts/stage.py"
+        "../scripts/gate_lymphocytes.py"
+
+
+rule plot_lymphocytes:
+    """Draw that gate."""
+    input:
+        grid=rules.gate_lymphocytes.output.grid,
+        events=rules.gate_lymphocytes.output.events,
+    output:
+        **figure("slides_lymphocytes", "Slides", caption="significance"),
+    log:
+        "<logs>/plot_lymphocytes.log",
+    benchmark:
+        "<logs>/plot_lymphocytes.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        **DRAWING,
+    params:
+        note=plan.notice,
+    script:
+        "../scripts/plot_lymphocytes.py"
 
 
 rule scale_space_movie:
@@ -40,24 +86,31 @@ rule scale_space_movie:
         events=rules.gate_lymphocytes.output.events,
     output:
         table=table("slides_scale_space"),
-        pictures=[f"{OUT}/figures/slides_scale_space.gif"],
+        pictures=["<results>/figures/slides_scale_space.gif"],
     log:
-        f"{LOGS}/scale_space_movie.log",
+        "<logs>/scale_space_movie.log",
+    benchmark:
+        "<logs>/scale_space_movie.tsv"
     conda:
         ENVIRONMENT
     resources:
-        **needs(800, 10),
+        mem_mb=scaled(800),
+        runtime=scaled(10),
     params:
-        call("slides:across_scales", channels=2, note=plan.notice),
+        channels=2,
+        note=plan.notice,
     script:
-        "../scripts/stage.py"
+        "../scripts/scale_space.py"
 
 
 use rule scale_space_movie as sizer_map with:
     output:
         table=table("slides_sizer"),
-        pictures=figures("slides_sizer"),
+        pictures=multiext("<results>/figures/slides_sizer", ".pdf", ".png"),
     log:
-        f"{LOGS}/sizer_map.log",
+        "<logs>/sizer_map.log",
+    benchmark:
+        "<logs>/sizer_map.tsv"
     params:
-        call("slides:across_scales", channels=1, note=plan.notice),
+        channels=1,
+        note=plan.notice,

@@ -1,4 +1,5 @@
-# Made by `python -m levelgate.settings.reference`.
+# Made by `python -m levelgate.pipeline.reference`.
+$schema: https://json-schema.org/draft/2020-12/schema
 $defs:
   Export:
     additionalProperties: false
@@ -15,7 +16,7 @@ $defs:
         type: boolean
     title: Export
     type: object
-  Forest:
+  ForestOptions:
     additionalProperties: false
     properties:
       events:
@@ -50,7 +51,7 @@ $defs:
         minItems: 1
         title: Cells
         type: array
-    title: Forest
+    title: ForestOptions
     type: object
   Gate:
     additionalProperties: false
@@ -119,7 +120,7 @@ $defs:
     - kind
     title: Gate
     type: object
-  Gmm:
+  GmmOptions:
     additionalProperties: false
     properties:
       events:
@@ -175,9 +176,9 @@ $defs:
         minimum: 0
         title: Threshold
         type: number
-    title: Gmm
+    title: GmmOptions
     type: object
-  KMeans:
+  KMeansOptions:
     additionalProperties: false
     properties:
       events:
@@ -224,9 +225,9 @@ $defs:
         minimum: 1.01
         title: Fuzziness
         type: number
-    title: KMeans
+    title: KMeansOptions
     type: object
-  LevelSet:
+  LevelSetOptions:
     additionalProperties: false
     properties:
       events:
@@ -258,9 +259,9 @@ $defs:
         default: null
         description: Cut the tree into this many populations instead.
         title: Populations
-    title: LevelSet
+    title: LevelSetOptions
     type: object
-  Lstc:
+  LstcOptions:
     additionalProperties: false
     properties:
       events:
@@ -327,10 +328,11 @@ $defs:
         exclusiveMinimum: 0
         title: Bandwidth Factor
         type: number
-    title: Lstc
+    title: LstcOptions
     type: object
-  OnAllEvents:
+  MomentsOptions:
     additionalProperties: false
+    description: It has no others.
     properties:
       events:
         default: all
@@ -342,7 +344,7 @@ $defs:
         - all
         title: Events
         type: string
-    title: OnAllEvents
+    title: MomentsOptions
     type: object
   Scale:
     additionalProperties: false
@@ -927,7 +929,7 @@ properties:
     - levelset
     - forest
     - moments
-    description: Of these five and `gmm`.
+    description: Any of forest, levelset, kmeans, gmm, lstc, moments.
     items:
       type: string
     minItems: 1
@@ -953,52 +955,18 @@ properties:
     - type: 'null'
     default: null
     description: 'The method of the model and of the headline score. Default: the
-      first of forest, levelset,
-
-      kmeans, gmm, lstc and moments that is in `methods`.'
+      first of forest, levelset, kmeans, gmm, lstc, moments that is in `methods`.'
     title: Classifier
   populations:
     anyOf:
-    - enum:
-      - levelset
-      - kmeans
-      - gmm
-      - lstc
-      type: string
+    - type: string
     - type: 'null'
     default: null
-    description: 'The method whose clusters are reported. Default: the first of these
-      that is in `methods`,
-
-      or else levelset.'
+    description: 'The method whose clusters are reported. Default: the first of levelset,
+      kmeans, gmm, lstc that is in `methods`, or else the first of all.'
     title: Populations
-  kmeans:
-    $ref: '#/$defs/KMeans'
-    default:
-      events: lof
-      k: 25
-      choose_k: fixed
-      form: euclidean
-      fuzziness: 1.25
-  lstc:
-    $ref: '#/$defs/Lstc'
-    default:
-      events: lof
-      minobs: 1000
-      splitter: nelder-mead
-      itermax: 800
-      criterion: loglik
-      min_gain: 0.0
-      bandwidth: thesis
-      bandwidth_factor: 1.0
-  levelset:
-    $ref: '#/$defs/LevelSet'
-    default:
-      events: all
-      significance: null
-      populations: null
   forest:
-    $ref: '#/$defs/Forest'
+    $ref: '#/$defs/ForestOptions'
     default:
       events: all
       partitions: 16
@@ -1007,12 +975,22 @@ properties:
       - 50
       - 50
       - 400
-  moments:
-    $ref: '#/$defs/OnAllEvents'
+  levelset:
+    $ref: '#/$defs/LevelSetOptions'
     default:
       events: all
+      significance: null
+      populations: null
+  kmeans:
+    $ref: '#/$defs/KMeansOptions'
+    default:
+      events: lof
+      k: 25
+      choose_k: fixed
+      form: euclidean
+      fuzziness: 1.25
   gmm:
-    $ref: '#/$defs/Gmm'
+    $ref: '#/$defs/GmmOptions'
     default:
       events: lof
       components:
@@ -1031,6 +1009,21 @@ properties:
       - diag
       - spherical
       threshold: 0.0
+  lstc:
+    $ref: '#/$defs/LstcOptions'
+    default:
+      events: lof
+      minobs: 1000
+      splitter: nelder-mead
+      itermax: 800
+      criterion: loglik
+      min_gain: 0.0
+      bandwidth: thesis
+      bandwidth_factor: 1.0
+  moments:
+    $ref: '#/$defs/MomentsOptions'
+    default:
+      events: all
   calibration:
     anyOf:
     - type: string

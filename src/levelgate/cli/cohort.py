@@ -68,9 +68,9 @@ def init(
     out: Annotated[Path, Option("--out", "-o", help="Where to write the two files.")] = Path(),
 ) -> None:
     """Write config.yaml, and a sample sheet to fill in, from the files in a folder."""
-    from levelgate.stages.starter import write_starter
+    from levelgate.cohort.init import write_sheet_and_config
 
-    print(write_starter(folder, out))
+    print(write_sheet_and_config(folder, out))
 
 
 def predict(
@@ -88,7 +88,7 @@ def predict(
     ] = True,
 ) -> None:
     """Score new subjects. For research: this is not a diagnostic device."""
-    from levelgate.stages.prediction import predict_sheet
+    from levelgate.model.prediction import predict_sheet
 
     table = predict_sheet(model, sheet, data, out, alias or [], check_markers)
     for row in table[table.warning != ""].itertuples():

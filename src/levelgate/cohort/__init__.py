@@ -1,1 +1,1 @@
-"""Pooled tubes, the methods' features, their evaluation, and the model."""
+"""The table of samples and the study design: reading, checking and matching them."""

@@ -5,12 +5,14 @@ outliers. No correction of single features hides all of that from a classifier.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from levelgate.arrays import thinned
-from levelgate.cohort.members import Member, Unit
-from levelgate.io.store import Store
+from levelgate.cohort.design import StudyDesign
+from levelgate.cohort.tube import Tube
+from levelgate.io.store import EventStore
 from levelgate.preprocess.outlier_scores import outlier_scores
 from levelgate.preprocess.randomness import sample_rng
 from levelgate.repeats import original_rows
@@ -58,33 +60,31 @@ def as_in_training(files: Sequence[np.ndarray], usual_count: int, seed: int) -> 
     return [_drawn_to_score(*pair, seed) for pair in zip(distinct, counts, strict=True)]
 
 
-class MatchedStore(Store):
+class MatchedStore(EventStore):
     """A store whose labelled members are thinned at random to their matched counts.
 
     Unlabelled members are thinned to `usual_count`, the median of those. Events that were drawn
     with replacement count once.
     """
 
-    def __init__(
-        self, whole: Store, members: Sequence[Member], units: Sequence[Unit], lof_k: int, seed: int
-    ) -> None:
-        self.notes, self._whole, self._lof_k, self._seed = whole.notes, whole, lof_k, seed
+    def __init__(self, tube: Tube, design: StudyDesign, lof_k: int, seed: int) -> None:
+        self.notes, self._whole, self._lof_k, self._seed = tube.notes, tube.store, lof_k, seed
         self._new_scores: dict[str, np.ndarray] = {}
         distinct = {
-            member.key: [self._distinct_events(file) for file in member.files] for member in members
+            member.key: [self._distinct_events(file) for file in member.files]
+            for member in tube.members
         }
-        labelled = [unit for unit in units if unit.condition and sum(distinct.get(unit.key, []))]
-        is_positive = np.array([unit.is_positive for unit in labelled], bool)
-        totals = np.array([sum(distinct[unit.key]) for unit in labelled], int)
+        labelled = design.labelled({key for key, counts in distinct.items() if sum(counts)})
+        totals = np.array([sum(distinct[key]) for key in labelled.keys], int)
         # The first step reaches the batches that hold one condition only.
-        matched = matched_counts(totals, is_positive)
-        matched = matched_within(matched, is_positive, np.array([unit.batch for unit in labelled]))
-        self.usual_count = int(np.median(matched)) if labelled else 0
+        matched = matched_counts(totals, labelled.is_positive)
+        matched = matched_within(matched, labelled.is_positive, labelled.batches)
+        self.usual_count = int(np.median(matched)) if labelled.visits else 0
 
-        targets = dict(zip((unit.key for unit in labelled), matched.tolist(), strict=True))
+        targets = dict(zip(labelled.keys, matched.tolist(), strict=True))
         self._counts: dict[str, int] = {}
         self._unlabelled: set[str] = set()
-        for member in members:
+        for member in tube.members:
             counts = _shared_out(distinct[member.key], targets.get(member.key, self.usual_count))
             self._counts.update(zip(member.files, counts, strict=True))
             if member.key not in targets:
@@ -114,3 +114,7 @@ class MatchedStore(Store):
         if file not in self._new_scores:
             self._new_scores[file] = outlier_scores(self.events(file), [self._lof_k])[0]
         return self._new_scores[file]
+
+
+def with_matched_counts(tube: Tube, design: StudyDesign, lof_k: int, seed: int) -> Tube:
+    return replace(tube, store=MatchedStore(tube, design, lof_k, seed))

@@ -13,9 +13,8 @@ _REACH = 4  # Bandwidths, plus the derivative's order. The kernel is cut off the
 def binned_counts(X: np.ndarray, axes: Sequence[np.ndarray]) -> np.ndarray:
     shape = np.array([len(axis) for axis in axes], np.intp)
     origin, end = np.array([[axis[0], axis[-1]] for axis in axes]).T.copy()
-    return bin_linearly(
-        np.ascontiguousarray(X), origin, (end - origin) / (shape - 1), shape
-    ).reshape(shape)
+    steps = (end - origin) / (shape - 1)
+    return bin_linearly(np.ascontiguousarray(X), origin, steps, shape).reshape(shape)
 
 
 class BinnedEstimate:
@@ -45,18 +44,16 @@ class BinnedEstimate:
         offsets = np.arange(1 - size, size)
         u = offsets * step / h
         kernel = [1, -u, u**2 - 1][order] * np.exp(-np.minimum(u**2 / 2, 200))
-        kernel *= (np.abs(offsets) <= max(len(self.H), reach * h / step)) / (
-            np.sqrt(2 * np.pi) * h ** (order + 1)
-        )
+        is_near = np.abs(offsets) <= max(len(self.H), reach * h / step)
+        kernel *= is_near / (np.sqrt(2 * np.pi) * h ** (order + 1))
         return kernel[np.arange(size) - np.arange(size)[:, None] + size - 1]
 
     def _by_fourier(self, along: tuple[int, ...]) -> np.ndarray:
         from scipy import fft
 
         shape = self.weights.shape
-        reach = np.minimum(
-            np.ceil((_REACH + 1) * np.sqrt(np.diag(self.H)) / self.steps), np.subtract(shape, 1)
-        )
+        reach = np.ceil((_REACH + 1) * np.sqrt(np.diag(self.H)) / self.steps)
+        reach = np.minimum(reach, np.subtract(shape, 1))
         reach = reach.astype(int)
         padded = [fft.next_fast_len(int(size), real=True) for size in shape + reach]
         if self._spectrum is None:
@@ -73,6 +70,5 @@ class BinnedEstimate:
         elif along:
             kernel *= slopes[0] * slopes[1] - W[along[0]] @ W[along[1]]
         whole = fft.irfftn(self._spectrum * fft.rfftn(kernel, padded), padded)
-        return whole[
-            tuple(slice(far, far + size) for far, size in zip(reach, shape, strict=True))
-        ].copy()
+        inner = tuple(slice(far, far + size) for far, size in zip(reach, shape, strict=True))
+        return whole[inner].copy()

@@ -28,9 +28,8 @@ class Gaussians:
 
     def at(self, points: np.ndarray, widening: np.ndarray | float = 0.0) -> np.ndarray:
         parts = zip(self.means, self.covariances, strict=True)
-        return self.weights @ [
-            kernel_density(mean[None], points, H + widening) for mean, H in parts
-        ]
+        densities = [kernel_density(mean[None], points, H + widening) for mean, H in parts]
+        return self.weights @ densities
 
     def squared(self) -> float:
         return _times_mixture(self, self)
@@ -65,9 +64,8 @@ class Boxes:
 
     def at(self, points: np.ndarray) -> np.ndarray:
         box = self.locate(points)
-        return self.values[box] * ((self.lower[box] <= points) & (points <= self.upper[box])).all(
-            axis=1
-        )
+        is_inside = ((self.lower[box] <= points) & (points <= self.upper[box])).all(axis=1)
+        return self.values[box] * is_inside
 
     def squared(self) -> float:
         return float(self.values**2 @ (self.upper - self.lower).prod(axis=1))

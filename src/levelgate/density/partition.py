@@ -47,7 +47,6 @@ class AdaptivePartition(BaseEstimator):
         grown = grow(checked_events(self, X, reset=True), **self.get_params())
         self.tree_ = grown.tree
         self.lower_, self.upper_, self.counts_ = grown.cells()
-        self.n_features_in_ = self.lower_.shape[1]
         return self
 
     def apply(self, X: ArrayLike) -> np.ndarray:

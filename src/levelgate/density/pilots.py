@@ -84,9 +84,8 @@ def _summed_error_pilot(moments: np.ndarray, n: int, degree: int) -> float:
         # ks reads these from other places than the paper says. That widens the result by up to a
         # sixth, and is followed here so that it equals the Hpi that people know.
         smoothing = moments[5, 1] + moments[[4, 5, 6], [2, 1, 0]]
-    return _least_bias(
-        (own**2).sum(), -(own * smoothing).sum(), (smoothing**2).sum(), n, d + degree
-    )
+    sums = (own**2).sum(), -(own * smoothing).sum(), (smoothing**2).sum()
+    return _least_bias(*sums, n, d + degree)
 
 
 def _normal_scalar_pilot(S: np.ndarray, n: int, order: int, stages: int) -> float:

@@ -4,22 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from levelgate.cohort.methods.gmm import best_mixture
 from levelgate.density.bandwidth import normal_reference
 from levelgate.density.discretised import cell_density
 from levelgate.density.error import Boxes, Gaussians, KernelEstimate
 from levelgate.density.growth import Grown, grow
-from levelgate.settings.methods import Gmm
+from levelgate.methods.gmm import GmmOptions, best_mixture
 
 
 def on_cells(X: np.ndarray, grown: Grown, bandwidth: str | None = "normal") -> Boxes:
     """The discretised kernel estimate or, with no bandwidth rule, the partition's histogram."""
     lower, upper, counts = grown.cells()
-    values = (
-        cell_density(X, grown, bandwidth)
-        if bandwidth
-        else counts / (len(X) * (upper - lower).prod(axis=1))
-    )
+    histogram = counts / (len(X) * (upper - lower).prod(axis=1))
+    values = cell_density(X, grown, bandwidth) if bandwidth else histogram
     return Boxes(lower, upper, values, grown.tree.apply)
 
 
@@ -37,9 +33,8 @@ def regular_histogram(X: np.ndarray) -> Boxes:
     place = {tuple(corner): at for at, corner in enumerate(bins.tolist())}
 
     def locate(points: np.ndarray) -> np.ndarray:
-        return np.array(
-            [place.get(tuple(corner), 0) for corner in np.floor(points / width).tolist()]
-        )
+        corners = np.floor(points / width).tolist()
+        return np.array([place.get(tuple(corner), 0) for corner in corners])
 
     return Boxes(bins * width, (bins + 1) * width, counts / (n * width.prod()), locate)
 
@@ -49,4 +44,5 @@ def kernel_estimate(X: np.ndarray) -> KernelEstimate:
 
 
 def gaussian_mixture(X: np.ndarray) -> Gaussians:
-    return Gaussians(*best_mixture(X, Gmm(components=[1, 2, 3, 4, 6, 9, 14], shapes=["full"]), 0))
+    options = GmmOptions(components=[1, 2, 3, 4, 6, 9, 14], shapes=["full"])
+    return Gaussians(*best_mixture(X, options, 0))

@@ -1,37 +1,41 @@
 """Figures 3 and 4 of the thesis: what the local outlier factor keeps, and what that does to F1."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from levelgate.cohort.selection import Selected
+from levelgate.cohort.tube import Tube
 from levelgate.experiments.protocol import Protocol
+from levelgate.methods.kmeans import KMeansOptions
+from levelgate.methods.selection import SelectedEvents, Selection
 from levelgate.preprocess.outlier_scores import outlier_scores
+from levelgate.progress import with_progress
 
 CUTOFFS = (0.95, 1.0, 1.05)
 
 
-def retention(samples: Iterable[np.ndarray], ks: Sequence[int]) -> pd.DataFrame:
+def retention(tube: Tube, ks: Sequence[int]) -> pd.DataFrame:
+    ks = sorted(set(ks))
     kept, events, files = np.zeros((len(ks), len(CUTOFFS)), int), 0, 0
-    for sample in samples:
+    for sample in map(tube.store.events, with_progress(tube.notes, "Figure 3, files")):
         kept += (outlier_scores(sample, ks)[..., None] <= np.array(CUTOFFS, np.float32)).sum(axis=1)
         events, files = events + len(sample), files + 1
     table = pd.MultiIndex.from_product([ks, CUTOFFS]).to_frame(False, name=["k", "cutoff"])
-    return table.assign(
-        files=files, events=events, kept=kept.ravel(), share=kept.ravel() / max(events, 1)
-    )
+    table.insert(0, "tube", tube.name)
+    table = table.assign(files=files, events=events, kept=kept.ravel())
+    return table.assign(share=table.kept / max(events, 1))
 
 
-def kmeans_sweep(selected: Selected, counts: Sequence[int], protocol: Protocol) -> pd.DataFrame:
-    rows = []
-    for k in counts:
-        f1 = protocol.f1(features := protocol.features(selected, "kmeans", {"k": k}))
-        rows.append(
-            {"k": k, "mean_f1": f1.mean(), "median_f1": np.median(f1), "repeats": len(f1)}
-            | {
-                "events": features.events.sum(),
-                "subjects_without_events": (features.events == 0).sum(),
-            }
-        )
+def kmeans_sweep(tube: Tube, counts: Sequence[int], protocol: Protocol) -> pd.DataFrame:
+    tube, rows = protocol.matched(tube), []
+    for cutoff in with_progress(CUTOFFS, f"Figure 4, tube {tube.name}, cutoffs"):
+        selected = SelectedEvents.of(tube, Selection("lof", cutoff))
+        for k in sorted(set(counts)):
+            features = protocol.features(selected, "kmeans", KMeansOptions(k=k))
+            f1, events = protocol.f1(features), features.events
+            row = {"tube": tube.name, "cutoff": cutoff, "k": k}
+            row |= {"mean_f1": f1.mean(), "median_f1": np.median(f1), "repeats": len(f1)}
+            row |= {"events": events.sum(), "subjects_without_events": (events == 0).sum()}
+            rows.append(row)
     return pd.DataFrame(rows)

@@ -5,24 +5,31 @@ from typing import Any
 
 import numpy as np
 
-from levelgate.cohort.evaluation import Task
-from levelgate.cohort.features import Features, fit
-from levelgate.cohort.members import Unit
-from levelgate.cohort.selection import Selected
-from levelgate.settings.methods import Svm
+from levelgate.cohort.design import StudyDesign
+from levelgate.cohort.matching import with_matched_counts
+from levelgate.cohort.tube import Tube
+from levelgate.evaluation.holdouts import Evaluation
+from levelgate.methods.features import Features
+from levelgate.methods.fitting import fit
+from levelgate.methods.selection import SelectedEvents
+from levelgate.settings.analysis import Svm
 
 
 @dataclass
 class Protocol:
-    units: list[Unit]
+    design: StudyDesign
     svm: Svm
     repeats: int
-    seed: int
+    lof_k: int
     most_events: int
+    seed: int
 
-    def features(self, selected: Selected, method: str, options: dict[str, Any]) -> Features:
+    def matched(self, tube: Tube) -> Tube:
+        return with_matched_counts(tube, self.design, self.lof_k, self.seed)
+
+    def features(self, selected: SelectedEvents, method: str, options: Any) -> Features:
         return Features.of(selected, fit(selected, method, options, self.most_events, self.seed))
 
     def f1(self, features: Features) -> np.ndarray:
-        task = Task.of(features, self.units, self.svm, self.seed)
-        return task.scores(task.decisions(self.repeats)).f1.to_numpy()
+        evaluation = Evaluation(features, self.design, self.svm, self.seed)
+        return evaluation.scores(evaluation.decisions(self.repeats)).f1.to_numpy()

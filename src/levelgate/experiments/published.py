@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from levelgate.io.sheet import COMBINED
+from levelgate.cohort.samples import COMBINED
 
 
 @dataclass
@@ -21,7 +21,7 @@ class Results:
 
 
 @dataclass
-class Likeness:
+class Comparability:
     """How the cohort and settings stand to the thesis's."""
 
     is_simulated: bool
@@ -41,18 +41,17 @@ class Likeness:
         return "" if self.has_its_settings else "the settings are not the thesis's"
 
 
-def beside(published: pd.DataFrame, results: Results, likeness: Likeness) -> pd.DataFrame:
+def beside(published: pd.DataFrame, results: Results, comparability: Comparability) -> pd.DataFrame:
     ours = _on_mixture(results) | _on_cohort(results)
     rows = []
     for row in published.itertuples():
         figure = str(row.figure)
-        obstacle = likeness.obstacle(figure) or ("" if row.id in ours else "that was not run")
-        comparison = (
-            f"no comparison is possible: {obstacle}" if obstacle else row.caveat or "like with like"
-        )
-        rows.append(
-            (figure, row.quantity, row.published, "" if obstacle else ours[row.id], comparison)
-        )
+        obstacle = comparability.obstacle(figure) or ("" if row.id in ours else "that was not run")
+        if obstacle:
+            found, comparison = "", f"no comparison is possible: {obstacle}"
+        else:
+            found, comparison = ours[row.id], row.caveat or "like with like"
+        rows.append((figure, row.quantity, row.published, found, comparison))
     return pd.DataFrame(rows, columns=["figure", "quantity", "published", "ours", "comparison"])
 
 
@@ -73,21 +72,14 @@ def _on_mixture(results: Results) -> dict[str, str]:
 
 def _on_cohort(results: Results) -> dict[str, str]:
     ours = {}
-    for row in results.retention[
-        (results.retention.k == 100) & (results.retention.tube == "1")
-    ].itertuples():
-        ours[f"kept_{row.cutoff:g}"] = (
-            f"{100 * row.share:.3g}% ({row.kept:,} of {row.events:,}, {row.files} files)"
-        )
+    for row in results.retention.query("k == 100 and tube == '1'").itertuples():
+        counts = f"{row.kept:,} of {row.events:,}, {row.files} files"
+        ours[f"kept_{row.cutoff:g}"] = f"{100 * row.share:.3g}% ({counts})"
     sweep = results.sweep
-    by_k, by_cutoff = (
-        sweep[sweep.cutoff == 1].groupby("k").mean_f1.mean(),
-        sweep.groupby("cutoff").mean_f1.mean(),
-    )
-    ours["peak_k"] = (
-        f"{by_k.idxmax()}; "
-        f"mean F1 {by_k.loc[10:].min():.2f} to {by_k.loc[10:].max():.2f} from k = 10"
-    )
+    by_k = sweep[sweep.cutoff == 1].groupby("k").mean_f1.mean()
+    by_cutoff = sweep.groupby("cutoff").mean_f1.mean()
+    low, high = by_k.loc[10:].agg(["min", "max"])
+    ours["peak_k"] = f"{by_k.idxmax()}; mean F1 {low:.2f} to {high:.2f} from k = 10"
     ours["cutoffs"] = "; ".join(f"{f1:.2f} at {cutoff:g}" for cutoff, f1 in by_cutoff.items())
     for method, own in results.scores.groupby("method"):
         medians = own.groupby("tube").f1.median()
@@ -99,7 +91,6 @@ def _on_cohort(results: Results) -> dict[str, str]:
         ours["flowcap"] = "; ".join(f"{row.method} {row.f1:.2f}" for row in challenge.itertuples())
     worst = results.subjects.dropna(subset="mean_score")
     worst = worst.assign(rate=worst.misclassified / worst.held_out).nlargest(3, "rate")
-    ours["outlier"] = "; ".join(
-        f"{row.subject} ({row.rate:.0%} of splits)" for row in worst.itertuples()
-    )
+    rates = [f"{row.subject} ({row.rate:.0%} of splits)" for row in worst.itertuples()]
+    ours["outlier"] = "; ".join(rates)
     return ours

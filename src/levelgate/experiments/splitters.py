@@ -22,27 +22,20 @@ def along_one_run(X: np.ndarray, minobs: int, splitter: str, limits: Sequence[in
     counts, gains = grown.counts[nodes], grown.gains[nodes]
     log_volumes = np.log(grown.upper[nodes] - grown.lower[nodes]).sum(axis=1)
     objectives = -(counts * (np.log(counts / len(X)) - log_volumes))[:, None] - gains
-    return pd.concat(
-        pd.DataFrame(
-            {
-                "itermax": limit,
-                "cut": np.arange(1, len(nodes) + 1),
-                "events": counts,
-                "grid_objective": objectives[:, 0],
-                "nelder_mead_objective": objectives[:, column],
-                "difference": gains[:, column] - gains[:, 0],
-                "ratio": objectives[:, 0] / objectives[:, column],
-                "grid_gain": gains[:, 0],
-            }
-        )
-        for column, limit in enumerate(limits, 1)
-    )
+    tables = []
+    for column, limit in enumerate(limits, 1):
+        table = pd.DataFrame({"itermax": limit, "cut": range(1, len(nodes) + 1), "events": counts})
+        table["grid_objective"] = objectives[:, 0]
+        table["nelder_mead_objective"] = objectives[:, column]
+        table["difference"] = gains[:, column] - gains[:, 0]
+        table["ratio"] = objectives[:, 0] / objectives[:, column]
+        tables.append(table.assign(grid_gain=gains[:, 0]))
+    return pd.concat(tables)
 
 
 def figure_1(n: int, seed: int) -> pd.DataFrame:
-    return along_one_run(
-        draw(THESIS_MIXTURE, n, np.random.default_rng(seed)), 20, "naive", [5, 10, 50, 100]
-    )
+    X = draw(THESIS_MIXTURE, n, np.random.default_rng(seed))
+    return along_one_run(X, 20, "naive", [5, 10, 50, 100])
 
 
 def figure_2(n: int, replications: int, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -50,21 +43,15 @@ def figure_2(n: int, replications: int, seed: int) -> tuple[pd.DataFrame, pd.Dat
     rows = []
     for replication in range(replications):
         X = draw(THESIS_MIXTURE, n, np.random.default_rng([seed, n, replication]))
-        for splitter in ["exact", "nelder-mead", *["naive"] * (replication < _NAIVE_RUNS)]:
+        timed_only = ["naive"] if replication < _NAIVE_RUNS else []
+        for splitter in ["exact", "nelder-mead", *timed_only]:
             started = time.process_time()
             grown = grow(X, 10, splitter, itermax=100)
-            seconds = time.process_time() - started
-            error = (
-                np.nan
-                if splitter == "naive"
-                else integrated_squared_error(on_cells(X, grown), THESIS_MIXTURE)
-            )
-            rows.append({"n": n, "search": splitter, "error": error, "seconds": seconds})
+            rows.append({"n": n, "search": splitter, "seconds": time.process_time() - started})
+            if splitter not in timed_only:
+                rows[-1]["error"] = integrated_squared_error(on_cells(X, grown), THESIS_MIXTURE)
     runs = pd.DataFrame(rows)
-    errors = (
-        runs.dropna()
-        .groupby(["n", "search"])
-        .error.agg(mise="mean", standard_error="sem", replications="size")
-    )
+    errors = runs.dropna().groupby(["n", "search"]).error
+    errors = errors.agg(mise="mean", standard_error="sem", replications="size")
     times = runs.groupby(["n", "search"]).seconds.agg(cpu_seconds="median", runs="size")
     return errors.reset_index().replace({"exact": "naive and exact"}), times.reset_index()

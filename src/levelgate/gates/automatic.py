@@ -43,9 +43,8 @@ class AutomaticGates:
             for number, region in enumerate(found.regions, 1)
         ]
         self.regions = list(compress(found.regions, is_kept))
-        self.core_map = np.append(0, np.cumsum(is_kept, dtype=int) * is_kept).astype(int)[
-            found.region_map
-        ]
+        numbers = np.append(0, np.cumsum(is_kept, dtype=int) * is_kept).astype(int)
+        self.core_map = numbers[found.region_map]
         self.n = len(self.regions)
 
     @cached_property
@@ -54,13 +53,11 @@ class AutomaticGates:
         density, axes = self.found.density, self.found.axes
         heights = np.array([np.inf, *(region.height for region in self.regions)])
         floors = heights * np.exp(-chdtri(density.ndim, 1 - _COVERED) / 2)
-        steps = np.array([axis[1] - axis[0] for axis in axes]) / np.sqrt(
-            np.diag(self.found.bandwidth)
-        )
+        spacing = np.array([axis[1] - axis[0] for axis in axes])
+        steps = spacing / np.sqrt(np.diag(self.found.bandwidth))
         climbing = (density >= floors.min()) & (self.core_map == 0)
-        basin = self.core_map.ravel()[summits(_steepest_ascent(density, climbing, steps))].reshape(
-            density.shape
-        )
+        tops = summits(_steepest_ascent(density, climbing, steps))
+        basin = self.core_map.ravel()[tops].reshape(density.shape)
         return np.where(climbing & (density >= floors[basin]), basin, self.core_map)
 
     def core(self, region: int) -> Polygon | Voxels:
@@ -76,9 +73,8 @@ class AutomaticGates:
     def by_rule(self, rule: str, channels: Sequence[Channel]) -> int:
         wanted = parse_rule(rule, channels)
         self._require_regions()
-        counts = np.bincount(
-            look_up(self.extent_map, self.found.axes, self.X), minlength=self.n + 1
-        )
+        region_of_event = look_up(self.extent_map, self.found.axes, self.X)
+        counts = np.bincount(region_of_event, minlength=self.n + 1)
         peaks = np.array([region.peak for region in self.regions])
         return pick_by_rule(peaks, counts[1:] / len(self.X), wanted)
 

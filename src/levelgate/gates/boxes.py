@@ -24,7 +24,5 @@ def boxes_for(X: np.ndarray, labels: np.ndarray, seed: int) -> dict[int, Shape]:
             boxes[child] = boxes[node]
             boxes[child, side, tree.feature[node]] = tree.threshold[node]
     winners = np.where(tree.children_left < 0, fitted.classes_[tree.value[:, 0].argmax(axis=1)], -1)
-    return {
-        int(label): Shape(boxes=boxes[winners == label])
-        for label in np.unique(winners[winners >= 0])
-    }
+    found = np.unique(winners[winners >= 0]).tolist()
+    return {label: Shape(boxes=boxes[winners == label]) for label in found}

@@ -8,7 +8,9 @@ _BACKGROUND_COUNTS, _BRIGHT_COUNTS = float(np.arcsinh(10 / 5)), float(np.arcsinh
 
 
 def robust_spread(values: np.ndarray) -> float:
-    return 1.4826 * float(np.median(np.abs(values - np.median(values))))
+    from scipy.stats import median_abs_deviation  # Slow to import, and most runs have no gate.
+
+    return float(median_abs_deviation(values, scale="normal"))
 
 
 def deepest_valley(values: np.ndarray) -> float | None:

@@ -8,17 +8,8 @@ import numpy as np
 from levelgate.errors import InputError
 from levelgate.io.channels import Channel, find_channel
 
-_WORDS = {
-    "high": 1,
-    "hi": 1,
-    "bright": 1,
-    "+": 1,
-    "low": 0,
-    "lo": 0,
-    "-": 0,
-    "mid": 0.5,
-    "dim": 0.5,
-}
+_WORDS: dict[str, float] = dict.fromkeys(["high", "hi", "bright", "+"], 1)
+_WORDS |= dict.fromkeys(["low", "lo", "-"], 0) | dict.fromkeys(["mid", "dim"], 0.5)
 _SMALLEST = 0.005  # A rule passes over regions with a smaller share of the events.
 
 

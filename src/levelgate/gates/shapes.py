@@ -20,9 +20,8 @@ class Polygon:
 
         inside = ((self.vertices.min(axis=0) <= X) & (self.vertices.max(axis=0) >= X)).all(axis=1)
         if inside.any():
-            inside[inside] = points_in_polygon(
-                self.vertices, np.ascontiguousarray(X[inside], float)
-            )
+            candidates = np.ascontiguousarray(X[inside], float)
+            inside[inside] = points_in_polygon(self.vertices, candidates)
         return inside
 
     def shape(self) -> Shape:
@@ -47,12 +46,8 @@ class Voxels:
             if not covered[tuple(seed)]:
                 box = _grown(inside, seed)
                 covered[box] = True
-                boxes.append(
-                    [
-                        (at[part.start - 1], at[part.stop - 1])
-                        for at, part in zip(bounds, box, strict=True)
-                    ]
-                )
+                sides = zip(bounds, box, strict=True)
+                boxes.append([(at[part.start - 1], at[part.stop - 1]) for at, part in sides])
         return Shape(boxes=np.transpose(boxes, (0, 2, 1)))
 
 
@@ -64,9 +59,8 @@ def _grown(inside: np.ndarray, seed: list[int]) -> tuple[slice, ...]:
         axis, upwards = sides.popleft()
         part = box[axis]
         face = box.copy()
-        face[axis] = (
-            slice(part.stop, part.stop + 1) if upwards else slice(part.start - 1, part.start)
-        )
+        layer = part.stop if upwards else part.start - 1
+        face[axis] = slice(layer, layer + 1)
         if inside[tuple(face)].all():
             box[axis] = slice(part.start - (not upwards), part.stop + upwards)
             sides.append((axis, upwards))

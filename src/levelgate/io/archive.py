@@ -51,5 +51,9 @@ def load_plain(path: Path) -> Any:
         )
 
 
+def load_json(path: Path, kind: type[Kind]) -> Kind:
+    return build(kind, json.loads(path.read_text("utf-8")))
+
+
 def load(path: Path, kind: type[Kind]) -> Kind:
     return build(kind, load_plain(path))

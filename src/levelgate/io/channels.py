@@ -59,9 +59,8 @@ class Channel:
     @property
     def label(self) -> str:
         """The marker, if it says more than the name does."""
-        return (
-            self.marker if self.marker and detector_of(self.marker) != self.detector else self.name
-        )
+        says_more = self.marker and detector_of(self.marker) != self.detector
+        return self.marker if says_more else self.name
 
     @property
     def is_labelled(self) -> bool:

@@ -1,10 +1,9 @@
 """Tables of numbers with a header: events, and spillover matrices."""
 
-import io
 import re
-from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
+from statistics import multimode
 
 import numpy as np
 import pandas as pd
@@ -38,17 +37,13 @@ def _channel(heading: str) -> Channel:
 
 
 def table_header(source: Source) -> Header:
-    layout = _layout(source, read_text_table(source, _HEAD_BYTES))
+    layout = _layout(read_text_table(source, _HEAD_BYTES))
     channels = [_channel(layout.names[at]) for at in layout.numeric]
     if [channel.name for channel in channels] == _AML_CSV and _is_display_scale(layout):
         # The AML release's CSV form is compensated, and transformed but for forward scatter.
         channels[1:] = [replace(one, transformed=True, compensated=True) for one in channels[1:]]
-    return Header(
-        source,
-        with_unique_names(channels),
-        is_empty=not layout.rows,
-        read_values=partial(_values, source, layout),
-    )
+    read_values = partial(_values, source, layout)
+    return Header(source, with_unique_names(channels), not layout.rows, read_values)
 
 
 def read_matrix(source: Source) -> pd.DataFrame:
@@ -56,10 +51,10 @@ def read_matrix(source: Source) -> pd.DataFrame:
     table = read_text_table(source)
     has_percent_signs = bool(_PERCENT.search(table.text))
     table = replace(table, text=_PERCENT.sub(r"\1", table.text))
-    layout = _layout(source, table)
+    layout = _layout(table)
     columns = [at for at in layout.numeric if layout.names[at]]
     names = [_matrix_name(layout.names[at]) for at in columns]
-    values = _parsed(source, table, replace(layout, numeric=columns))
+    values = _parsed(table, replace(layout, numeric=columns))
     if not names or values.shape != (len(names), len(names)):
         raise InputError(
             f"{source}: has {len(values)} rows for {len(names)} channels. A spillover matrix is "
@@ -92,49 +87,41 @@ def _is_display_scale(layout: _Layout) -> bool:
     return not (pd.to_numeric(pd.Series(cells), errors="coerce") > 2).any()
 
 
-def _layout(source: Source, table: TextTable) -> _Layout:
-    lines = table.rows(source, _HEAD_ROWS)
+def _layout(table: TextTable) -> _Layout:
+    """The numbers start at the first row that is mostly numbers, and the header is above it."""
+    source, lines = table.source, table.rows(_HEAD_ROWS)
     if not lines:
         raise InputError(f"{source}: is empty. Export it again, or remove its row from the sheet.")
-    filled = [sum(map(bool, cells)) for _, cells in lines]
-    usual = max(Counter(filled).items(), key=lambda item: item[::-1])[0]
-    numbers = [sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) for _, cells in lines]
-    most = max(numbers)
-    start = next(
-        (at for at, n in enumerate(numbers) if 2 * n > most and 2 * filled[at] > usual), len(lines)
-    )
+    rows = [cells for _, cells in lines]
+    numbers = [sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) for cells in rows]
+    width, most = max(multimode(map(len, rows))), max(numbers)
+    sizes = zip(numbers, map(len, rows), strict=True)
+    is_data = [2 * n > most and 2 * length > width for n, length in sizes]
+    start = is_data.index(True) if any(is_data) else len(rows)
     if start == 0:
         raise InputError(f"{source}: its first row holds numbers. Add a row of channel names.")
     # A title above the header, or a row of units below it, has no more different cells than it.
-    variety = [min(len(set(cells) - {""}), max(usual - 1, 2)) for _, cells in lines[:start]]
-    header = variety.index(max(variety)) if usual > 1 else start - 1
+    variety = [min(len(set(cells) - {""}), max(width - 1, 2)) for cells in rows[:start]]
+    header = variety.index(max(variety)) if width > 1 else start - 1
     start = next((at for at in range(header + 1, start) if numbers[at]), start)
-    names = lines[header][1]
-    rows = [cells for _, cells in lines[start : max(len(lines) - 1, start + 1)]]
-    rows += [cells for _, cells in lines[len(rows) + start :] if len(cells) == len(rows[0])]
-    if rows and all(len(cells) == len(names) + 1 and cells[-1] for cells in rows):
-        names = ["", *names]
+    names, rows = rows[header], rows[start:]
+    if rows and all(len(cells) == len(names) + 1 for cells in rows):
+        names = ["", *names]  # R leaves its row names without a heading.
     if len(names) > MAX_CHANNELS:
         raise InputError(f"{source}: has {len(names):,} columns; the limit is {MAX_CHANNELS:,}.")
-    rows = [cells + [""] * (len(names) - len(cells)) for cells in rows]
-    numeric = [
-        at
-        for at, name in enumerate(names)
-        if (name or at == 0) and any(_NUMBER.fullmatch(cells[at]) for cells in rows)
-    ]
     if not rows:
         return _Layout(names, 0, rows, list(range(len(names))))
+    rows = [cells + [""] * (len(names) - len(cells)) for cells in rows]
+    named = [at for at, name in enumerate(names) if name or at == 0]
+    numeric = [at for at in named if any(_NUMBER.fullmatch(cells[at]) for cells in rows)]
     return _Layout(names, lines[start][0], rows, numeric)
 
 
 def _decimal_mark(source: Source, layout: _Layout) -> str:
     cells = [row[at] for row in layout.rows for at in layout.numeric]
     grouped = [cell for cell in cells if re.fullmatch(_GROUPED.format(marks=","), cell)]
-    last_marks = {
-        found[0]
-        for cell in set(cells) - set(grouped)
-        if (found := re.findall(r"[.,](?=[^.,]*$)", cell))
-    }
+    others = "\n".join(set(cells) - set(grouped))
+    last_marks = set(re.findall(r"[.,](?=[^.,\n]*$)", others, re.MULTILINE))
     if grouped and not last_marks:
         raise InputError(
             f"{source}: the comma in '{grouped[0]}' could mark decimals or thousands. "
@@ -155,34 +142,23 @@ def _numbers(text: pd.Series, decimal: str) -> pd.Series:
 
 def _values(source: Source, layout: _Layout, most: int | None = None) -> np.ndarray:
     if most is None:
-        return _parsed(source, read_text_table(source), layout)
+        return _parsed(read_text_table(source), layout)
     # No cell takes 80 bytes, so these hold at least `most` rows.
     table = read_text_table(source, _HEAD_BYTES + 80 * most * len(layout.names))
     lines = table.text.split("\n", layout.first_line + most)[: layout.first_line + most]
-    return _parsed(source, replace(table, text="\n".join(lines)), layout)[:most]
+    return _parsed(replace(table, text="\n".join(lines)), layout)[:most]
 
 
-def _parsed(source: Source, table: TextTable, layout: _Layout) -> np.ndarray:
+def _parsed(table: TextTable, layout: _Layout) -> np.ndarray:
     if not layout.rows:
         return np.empty((0, len(layout.numeric)))
+    source = table.source
     decimal = _decimal_mark(source, layout)
-    body = table.text.split("\n", layout.first_line - 1)[-1].replace("−", "-")
-    try:
-        frame = pd.read_csv(
-            io.StringIO(body),
-            sep=table.delimiter,
-            decimal="." if table.delimiter == "," else decimal,
-            dtype=str if decimal == table.delimiter else None,
-            header=None,
-            skipinitialspace=True,
-            skip_blank_lines=False,
-            low_memory=False,
-        ).dropna(how="all")
-    except pd.errors.ParserError as error:
-        raise InputError(
-            f"{source}: its rows differ in length ({str(error).strip()}, counting from line "
-            f"{layout.first_line}). Give every row the header's columns."
-        ) from None
+    # Where commas also part the cells, the numbers are quoted, and `_numbers` reads them.
+    options = {"dtype": str} if decimal == table.delimiter else {"decimal": decimal}
+    table = replace(table, text=table.text.replace("−", "-"))
+    frame = table.parsed(skiprows=layout.first_line - 1, low_memory=False, **options)
+    frame = frame.dropna(how="all")
     if frame.iloc[:, len(layout.names) :].notna().any(axis=None):
         raise InputError(f"{source}: has more columns than names. Name every column.")
     values = np.empty((len(frame), len(layout.numeric)), order="F")

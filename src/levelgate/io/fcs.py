@@ -93,10 +93,8 @@ def _acquisition(data: DataSet, described: DataSet) -> Acquisition:
     """A Beckman Coulter pair states its instrument and voltages in the first data set."""
 
     def by_detector(data_set: DataSet, letter: str) -> dict[str, tuple[str, float]]:
-        keywords = {
-            channel.detector: f"$P{n}{letter}"
-            for n, channel in enumerate(_named_channels(data_set), 1)
-        }
+        numbered = enumerate(_named_channels(data_set), 1)
+        keywords = {channel.detector: f"$P{n}{letter}" for n, channel in numbered}
         values = {name: (key, data_set.optional_number(key)) for name, key in keywords.items()}
         return {name: (key, value) for name, (key, value) in values.items() if value}
 
@@ -126,10 +124,8 @@ def _is_beckman_pair(sets: list[DataSet]) -> bool:
 
 
 def _named_channels(data: DataSet) -> list[Channel]:
-    return [
-        Channel(data.text(f"$P{n}N") or f"P{n}", data.text(f"$P{n}S"))
-        for n in range(1, data.n_channels + 1)
-    ]
+    numbers = range(1, data.n_channels + 1)
+    return [Channel(data.text(f"$P{n}N") or f"P{n}", data.text(f"$P{n}S")) for n in numbers]
 
 
 def _channels(data: DataSet) -> tuple[list[Channel], list[_Amplifier]]:
@@ -240,9 +236,8 @@ def _parse_spillover(data: DataSet, text: str, known: list[str]) -> pd.DataFrame
     if len(fields) == n:  # MACSQuant lists the channels even when it has no matrix.
         return None
     if not n or len(fields) != n * (n + 1):
-        data.refuse(
-            f"its spillover keyword has {len(fields)} fields for '{count[:20]}' channels", _CURE
-        )
+        cause = f"its spillover keyword has {len(fields)} fields for '{count[:20]}' channels"
+        data.refuse(cause, _CURE)
     by_number = {str(number): name for number, name in enumerate(known, 1)}
     by_case = {name.casefold(): name for name in known}
     names = [

@@ -28,18 +28,10 @@ def write_fcs(
     time_in_seconds: bool = False,
 ) -> None:
     """Store linear values in their own type: uint32, float32 or float64."""
-    keywords = {
-        "$BEGINANALYSIS": "0",
-        "$ENDANALYSIS": "0",
-        "$BEGINSTEXT": "0",
-        "$ENDSTEXT": "0",
-        "$NEXTDATA": "0",
-        "$BYTEORD": "1,2,3,4",
-        "$DATATYPE": _TYPES[values.dtype.name],
-        "$MODE": "L",
-        "$PAR": str(len(channels)),
-        "$TOT": str(len(values)),
-    }
+    unused = "$BEGINANALYSIS", "$ENDANALYSIS", "$BEGINSTEXT", "$ENDSTEXT", "$NEXTDATA"
+    keywords = dict.fromkeys(unused, "0")
+    keywords |= {"$BYTEORD": "1,2,3,4", "$DATATYPE": _TYPES[values.dtype.name], "$MODE": "L"}
+    keywords |= {"$PAR": str(len(channels)), "$TOT": str(len(values))}
     for n, (channel, column) in enumerate(zip(channels, values.T, strict=True), 1):
         # Some readers, flowCore among them, cut off any value above the range.
         largest = float(np.max(column, where=np.isfinite(column), initial=0))

@@ -34,16 +34,14 @@ def _add(parent: xml.Element, tag: str, **attributes: object) -> xml.Element:
     """Attributes take the prefix of the tag, and hyphens for underscores."""
     prefix = tag.split(":")[0]
     values = {f"{prefix}:{key.replace('_', '-')}": str(value) for key, value in attributes.items()}
-    return xml.SubElement(
-        parent, tag, {key: re.sub(r"[\0-\x1f]", " ", text) for key, text in values.items()}
-    )
+    printable = {key: re.sub(r"[\0-\x1f]", " ", text) for key, text in values.items()}
+    return xml.SubElement(parent, tag, printable)
 
 
 def write_gatingml(path: Path, gates: Mapping[str, Shape], spillover: pd.DataFrame | None) -> None:
     """Write gates, named by plain words, on compensated and then transformed channels."""
-    root = xml.Element(
-        "gating:Gating-ML", {f"xmlns:{k}": f"{_STANDARD}/{v}" for k, v in _NAMESPACES.items()}
-    )
+    namespaces = {f"xmlns:{prefix}": f"{_STANDARD}/{name}" for prefix, name in _NAMESPACES.items()}
+    root = xml.Element("gating:Gating-ML", namespaces)
     unmixed = [] if spillover is None else list(spillover.columns)
     if spillover is not None:
         _add_matrix(root, spillover)
@@ -71,15 +69,11 @@ def write_gatingml(path: Path, gates: Mapping[str, Shape], spillover: pd.DataFra
                 attributes["transformation_ref"] = scale
             dimension = _add(gate, "gating:dimension", **attributes)
             if shape.is_ratio:
-                _add(
-                    dimension, "data-type:new-dimension", transformation_ref=_add_ratio(root, shape)
-                )
+                ratio = _add_ratio(root, shape)
+                _add(dimension, "data-type:new-dimension", transformation_ref=ratio)
             else:
-                _add(
-                    dimension,
-                    "data-type:fcs-dimension",
-                    name=f"Comp-{name}" if is_unmixed else name,
-                )
+                channel = f"Comp-{name}" if is_unmixed else name
+                _add(dimension, "data-type:fcs-dimension", name=channel)
 
     for name, shape in gates.items():
         if shape.polygon is not None:
@@ -104,9 +98,8 @@ def write_gatingml(path: Path, gates: Mapping[str, Shape], spillover: pd.DataFra
 def _add_ratio(root: xml.Element, shape: Shape) -> str:
     """Returns the id of a new transformation: the first channel over the second."""
     name = f"ratio{len(root)}"
-    ratio = _add(
-        _add(root, "transforms:transformation", id=name), "transforms:fratio", A=1, B=0, C=0
-    )
+    transformation = _add(root, "transforms:transformation", id=name)
+    ratio = _add(transformation, "transforms:fratio", A=1, B=0, C=0)
     for channel in shape.channels:
         _add(ratio, "data-type:fcs-dimension", name=channel)
     return name
@@ -127,13 +120,11 @@ def _add_matrix(root: xml.Element, spillover: pd.DataFrame) -> None:
 def _add_transform(parent: xml.Element, transform: Transform) -> None:
     given = transform.parameters
     if transform.kind == "logicle":
-        _add(
-            parent, "transforms:logicle", T=given["top"], W=given["width"], M=given["decades"], A=0
-        )
+        top, width, decades = given["top"], given["width"], given["decades"]
+        _add(parent, "transforms:logicle", T=top, W=width, M=decades, A=0)
     elif transform.kind == "arcsinh":  # With these, fasinh is exactly arcsinh(x / cofactor).
-        _add(
-            parent, "transforms:fasinh", T=given["cofactor"] * math.sinh(1), M=1 / math.log(10), A=0
-        )
+        top = given["cofactor"] * math.sinh(1)
+        _add(parent, "transforms:fasinh", T=top, M=1 / math.log(10), A=0)
     else:
         raise InputError(
             f"Gating-ML has no equal of the {transform.kind} transform. Use logicle or arcsinh."

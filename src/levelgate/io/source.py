@@ -1,5 +1,6 @@
 """Where an input is: a file, or a member of a zip. Members are read in place, never unpacked."""
 
+import hashlib
 import os
 import zlib
 from collections import defaultdict
@@ -63,6 +64,10 @@ class Source:
                 raise InputError(f"{self}: is encrypted. Unpack the zip, and give the folder.")
             with self.archive.open(self.member) if self.member else Path(self.path).open("rb") as f:
                 yield f
+
+    def checksum(self) -> str:
+        with self.open() as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
 
     def stamp(self) -> list[int]:
         """The size, then numbers that change whenever the content is edited or replaced."""

@@ -1,4 +1,4 @@
-"""Clean events on disk: for each batch, raw float32 rows and a JSON list of notes on its samples.
+"""Clean events on disk: for each chunk of files, raw float32 rows and a JSON list of notes on them.
 
 LOF scores lie in a file of their own, one float32 for each event in the same order.
 """
@@ -13,7 +13,7 @@ import numpy as np
 Notes = dict[str, Any]
 
 
-def write_batch(events: Path, notes: Path, samples: Iterable[tuple[np.ndarray, Notes]]) -> None:
+def write_chunk(events: Path, notes: Path, samples: Iterable[tuple[np.ndarray, Notes]]) -> None:
     listed = []
     with events.open("wb") as file:
         for values, about in samples:
@@ -27,8 +27,8 @@ def write_scores(path: Path, scores: Iterable[np.ndarray]) -> None:
         file.writelines(values.astype("<f4").data for values in scores)
 
 
-class Store:
-    """The samples of some batches, by their file's name in the sheet."""
+class EventStore:
+    """The samples of some chunks, by their file's name in the sheet."""
 
     def __init__(
         self, notes: Sequence[Path], events: Sequence[Path] = (), scores: Sequence[Path] = ()
@@ -36,19 +36,19 @@ class Store:
         self._events, self._scores = events, scores
         self.notes: dict[str, Notes] = {}
         self._places: dict[str, tuple[int, int]] = {}
-        for batch, path in enumerate(notes):
+        for chunk, path in enumerate(notes):
             first = 0
             for about in json.loads(path.read_text()):
                 self.notes[about["file"]] = about
-                self._places[about["file"]] = batch, first
+                self._places[about["file"]] = chunk, first
                 first += about["shape"][0]
 
     def events(self, file: str) -> np.ndarray:
-        (batch, first), (n, d) = self._places[file], self.notes[file]["shape"]
-        return np.fromfile(self._events[batch], "<f4", n * d, offset=4 * first * d).reshape(n, d)
+        (chunk, first), (n, d) = self._places[file], self.notes[file]["shape"]
+        return np.fromfile(self._events[chunk], "<f4", n * d, offset=4 * first * d).reshape(n, d)
 
     def scores(self, file: str) -> np.ndarray:
-        batch, first = self._places[file]
+        chunk, first = self._places[file]
         return np.fromfile(
-            self._scores[batch], "<f4", self.notes[file]["shape"][0], offset=4 * first
+            self._scores[chunk], "<f4", self.notes[file]["shape"][0], offset=4 * first
         )

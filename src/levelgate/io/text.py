@@ -1,44 +1,62 @@
-"""Text and spreadsheets as people save them, as rows of strings."""
+"""Text and spreadsheets as people save them, as rows of strings. pandas parses both."""
 
-import csv
 import io
 import re
 from dataclasses import dataclass
+from typing import Any
 
-from bs4.dammit import UnicodeDammit
+import pandas as pd
 
+from levelgate.arrays import MAX_CHANNELS
 from levelgate.errors import InputError
 from levelgate.io.source import EXCEL_SUFFIXES, Source
 
 MAX_TABLE_BYTES = 2_000_000_000
+_MOST_CELLS = 16_384  # Excel's width. It may save as many empty cells on each line.
 
 
 def decode(raw: bytes) -> str:
-    """UTF-8, UTF-16 with its byte-order mark, or Windows-1252."""
-    encodings = ["utf-8", "windows-1252", "latin-1"]
-    return UnicodeDammit(raw, user_encodings=encodings).unicode_markup or ""
+    """UTF-8, UTF-16 with its byte-order mark, Windows-1252, or an old Mac's text."""
+    if raw.isascii():  # Event tables are large, and nearly always this.
+        return raw.decode()
+    from ftfy import guess_bytes
+
+    return guess_bytes(raw)[0].removeprefix("\ufeff")
 
 
 @dataclass
 class TextTable:
+    source: Source
     text: str
     delimiter: str
 
-    def rows(self, source: Source, most: int | None = None) -> list[tuple[int, list[str]]]:
-        """The rows that hold anything, each with its line number. Cells are stripped."""
-        reader = csv.reader(io.StringIO(self.text), delimiter=self.delimiter, skipinitialspace=True)
-        found: list[tuple[int, list[str]]] = []
+    def parsed(self, **options: Any) -> pd.DataFrame:
+        """Every line is a row, numbered from 0. `options` are those of `pandas.read_csv`."""
+        options = {"skipinitialspace": True, "skip_blank_lines": False, "header": None} | options
         try:
-            for row in reader:
-                if any(cells := [cell.strip() for cell in row]):
-                    found.append((reader.line_num, cells))
-                if len(found) == most:
-                    break
-        except csv.Error as error:
+            return pd.read_csv(io.StringIO(self.text), sep=self.delimiter, **options)
+        except ValueError as error:
             raise InputError(
-                f"{source}: line {reader.line_num} is not part of a table ({error}). "
-                "Save the file again as CSV."
+                f"{self.source}: its rows differ in length, or a quote is left open "
+                f"({str(error).strip()}). Give every row the header's columns."
             ) from None
+
+    def rows(self, most_lines: int | None = None) -> list[tuple[int, list[str]]]:
+        """The rows that hold anything, each with its line number, up to its last filled cell."""
+        lines = self.text.split("\n", most_lines or -1)[:most_lines]
+        width = 1 + max(line.count(self.delimiter) for line in lines)
+        if width > _MOST_CELLS:
+            raise InputError(
+                f"{self.source}: has {width:,} columns; the limit is {MAX_CHANNELS:,}."
+            )
+        cells = self.parsed(names=range(width), nrows=most_lines, dtype=str, na_filter=False)
+        found = []
+        for line, row in enumerate(cells.to_numpy().tolist(), 1):
+            row = [cell.strip() for cell in row]
+            while row and not row[-1]:
+                row.pop()
+            if row:
+                found.append((line, row))
         return found
 
 
@@ -48,34 +66,34 @@ def read_text_table(source: Source, most_bytes: int = -1) -> TextTable:
         raise InputError(f"{source}: is over {MAX_TABLE_BYTES:,} bytes. Export it as FCS.")
     with source.open() as file:
         if source.suffix in EXCEL_SUFFIXES:
-            return TextTable(_workbook_as_text(source, file.read()), ",")
-        text = decode(file.read(most_bytes))
+            return TextTable(source, _workbook_as_text(source, file.read()), ",")
+        raw = file.read(most_bytes)
+    try:
+        text = decode(raw)
+    except UnicodeError:
+        text = "\0"
     if "\0" in text:
         raise InputError(f"{source}: is not text. Save it as CSV (UTF-8), xlsx or FCS.")
     from clevercsv import Detector
 
     text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if len(raw) == most_bytes:
+        text = text.rpartition("\n")[0] or text  # The last line was cut short.
     sample = "".join(re.findall(r".*\S.*\n?", text[:50_000])[:50])
     dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|"], method="consistency")
-    return TextTable(text, (dialect and dialect.delimiter) or ",")
+    return TextTable(source, text, (dialect and dialect.delimiter) or ",")
 
 
 def _workbook_as_text(source: Source, raw: bytes) -> str:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+    from python_calamine import CalamineError, SheetVisibleEnum
 
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-        sheets = (
-            book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(False)
-            for sheet in book.sheets_metadata
-            if sheet.visible == SheetVisibleEnum.Visible
-        )
-        rows = next(filter(None, sheets), [])
-    except CalamineError as error:
+        book = pd.ExcelFile(io.BytesIO(raw), engine="calamine")
+        for about in book.book.sheets_metadata:
+            if about.visible == SheetVisibleEnum.Visible:
+                cells = book.parse(about.name, header=None, dtype=object, na_filter=False)
+                if cells.size:
+                    return cells.to_csv(header=False, index=False, lineterminator="\n")
+    except (CalamineError, ValueError) as error:
         raise InputError(f"{source}: is not a workbook ({error}). Save it again.") from None
-    out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows(
-        [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
-        for row in rows
-    )
-    return out.getvalue()
+    return ""

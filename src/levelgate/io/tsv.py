@@ -1,6 +1,7 @@
 """The tables that we write. Spreadsheets open them without running anything in them."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -38,3 +39,9 @@ def read_table(path: Path) -> pd.DataFrame:
     text = table.select_dtypes(object)
     table[text.columns] = text.where(text.notna(), "").map(_unguard)
     return table.rename(columns=_unguard)
+
+
+def read_tables(paths: Iterable[Path]) -> pd.DataFrame:
+    """The tables one below the other. An empty one would turn numbers into text."""
+    tables = [read_table(path) for path in paths]
+    return pd.concat([table for table in tables if len(table)] or tables[:1])

@@ -136,11 +136,6 @@ def _is_workspace(path: str) -> bool:
     return Path(path).suffix.lower() == ".wsp"
 
 
-def gate_file_checksum(path: str) -> str:
-    with Source(path).open() as file:
-        return hashlib.sha256(file.read()).hexdigest()
-
-
 def stored_gates(path: str) -> str:
     """A gate file as a model holds it: its gates, and nothing about the people behind them."""
     with Source(path).open() as file:

@@ -1,10 +1,12 @@
 """Clustering by the statistically significant branches of a level set tree."""
 
+import warnings
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from levelgate.arrays import as_count, in_threads
@@ -53,9 +55,13 @@ class LevelSetClustering(ClusterMixin, BaseEstimator):
         X = checked_events(self, X, reset=True)
         least = 1 if self.n_clusters is None else as_count(self.n_clusters, "n_clusters")
         most = as_count(self.max_events, "max_events")
-        self.n_features_in_ = X.shape[1]
         self.hierarchy_ = fit_hierarchy(X, self.random_state, most, least)
-        self._populations, self.scores_ = self.hierarchy_.cut(self.significance, self.n_clusters)
+        n_clusters, branches = self.n_clusters, len(self.hierarchy_.sizes)
+        if n_clusters and n_clusters > branches:
+            message = f"{n_clusters} populations were asked for, but the events allow {branches}."
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+            n_clusters = branches
+        self._populations, self.scores_ = self.hierarchy_.cut(self.significance, n_clusters)
         self.n_clusters_ = len(self.scores_)
         self._fitted_branches = self._branches(X)
         self.labels_ = self._populations[self._fitted_branches]

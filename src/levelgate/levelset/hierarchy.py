@@ -21,7 +21,7 @@ _PROTOTYPES = 1000
 
 
 @dataclass(frozen=True)
-class Design:
+class TreeConstants:
     """The constants of the method. `benchmarks/populations.py` shows how they were chosen."""
 
     neighbours: int = 20  # Behind each density.
@@ -76,31 +76,31 @@ def fit_hierarchy(
     seed: int | None,
     most_events: int = MAX_EVENTS,
     least_branches: int = 1,
-    design: Design = Design(),
+    constants: TreeConstants = TreeConstants(),
 ) -> Hierarchy:
     """Fit twice: a pilot's populations show each channel's noise, which is then its unit."""
     rng = np.random.default_rng(seed)
     events = thinned(X, most_events, rng)
     events = untied(events[original_rows(events)], rng)  # Copies would each make a peak.
     centre, spread = standardiser(events)
-    pilot, branches = _fit(thinned(events, _PILOT_EVENTS, rng), centre, spread, 1, design)
+    pilot, branches = _fit(thinned(events, _PILOT_EVENTS, rng), centre, spread, 1, constants)
     labels = pilot.cut(SIGNIFICANCE, None)[0][branches.labels]
     residuals = branches.events - _means(branches.events, labels)[labels]
     within = np.clip(residuals.std(axis=0), 0.05, 1)
-    return _fit(events, centre, spread * within, least_branches, design)[0]
+    return _fit(events, centre, spread * within, least_branches, constants)[0]
 
 
 def _fit(
-    events: np.ndarray, centre: np.ndarray, spread: np.ndarray, least: int, design: Design
+    events: np.ndarray, centre: np.ndarray, spread: np.ndarray, least: int, constants: TreeConstants
 ) -> tuple[Hierarchy, Branches]:
     varies = np.ptp(events, axis=0) > 0
     varies[0] |= not varies.any()
     spread = np.where(varies, spread, np.inf)  # A constant channel then counts for nothing.
     # Few events call for small neighbourhoods, or no population would fill one.
-    k = int(np.clip(len(events) // 5, 10, design.neighbours))
+    k = int(np.clip(len(events) // 5, 10, constants.neighbours))
     scaled = ((events - centre) / spread)[:, varies]
-    branches = find_branches(scaled, k, min(k, design.links), design.rise, least)
-    merges, scores = merge_order(branches, k, design.depth)
+    branches = find_branches(scaled, k, min(k, constants.links), constants.rise, least)
+    merges, scores = merge_order(branches, k, constants.depth)
     whole = np.zeros((len(events), len(varies)))
     whole[:, varies] = branches.events
     branches.events = whole

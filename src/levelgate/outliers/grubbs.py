@@ -8,9 +8,8 @@ def grubbs(values: np.ndarray, alpha: float = 0.05) -> np.ndarray:
     """Which values are outliers. Two-sided, and repeated on the rest until none is found."""
     kept = np.isfinite(values)
     while (n := int(kept.sum())) > 2 and np.ptp(values[kept]) > 0:
-        distances = np.where(kept, np.abs(values - values[kept].mean()), 0) / values[kept].std(
-            ddof=1
-        )
+        deviations = np.where(kept, np.abs(values - values[kept].mean()), 0)
+        distances = deviations / values[kept].std(ddof=1)
         t = stdtrit(n - 2, alpha / (2 * n))
         if distances.max() <= (n - 1) / np.sqrt(n) * np.sqrt(t**2 / (n - 2 + t**2)):
             break

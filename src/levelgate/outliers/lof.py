@@ -49,10 +49,8 @@ class _Scorer:
         self.stored: dict[int, tuple[int, Neighbourhoods]] = {}
 
     def neighbourhoods(self, block: slice, k: int) -> Neighbourhoods:
-        stored_k, near = self.stored.get(block.start) or (
-            0,
-            self.index.around(block, self.widest + 1),
-        )
+        stored = self.stored.get(block.start)
+        stored_k, near = stored or (0, self.index.around(block, self.widest + 1))
         if stored_k != k:
             near = Neighbourhoods(*narrow(self.index.points, self.copies, block.start, *near, k))
             if block.stop * self.widest <= _STORED_NEIGHBOURS:

@@ -1,1 +1,1 @@
-"""Tables in, figures and pages out."""
+"""Tables in, figures out."""

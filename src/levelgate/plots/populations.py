@@ -61,28 +61,19 @@ def heat_map(types: pd.DataFrame) -> Figure:
     tubes = [(tube, _largest(own)) for tube, own in types.groupby("tube", sort=False)]
     rows = max(len(own) for _, own in tubes)
     channels = max(channel_columns(own, "median").shape[1] for _, own in tubes)
-    figure, panels = grid_of_panels(
-        len(tubes), 2, width=3.6 + 0.22 * channels, height=1.4 + 0.125 * rows
-    )
+    width, height = 3.6 + 0.22 * channels, 1.4 + 0.125 * rows
+    figure, panels = grid_of_panels(len(tubes), 2, width=width, height=height)
     for panel, (tube, own) in zip(panels, tubes, strict=True):
         levels = channel_columns(own, "median")
         relative = (levels - levels.min()) / (levels.max() - levels.min()).replace(0, 1)
         image = panel.imshow(relative, cmap="cividis", aspect="auto", vmin=0, vmax=1)
-        names = [
-            f"{row.population}: {shortened(row.name, 46)}"
-            f"{' *' * row.mostly_one_subject}, {row.mean_share:.1%}"
-            for row in own.itertuples()
-        ]
+        stars = own.mostly_one_subject.map({True: " *", False: ""})
+        names = own.population + ": " + own["name"].map(lambda name: shortened(name, 46)) + stars
+        names += own.mean_share.map(", {:.1%}".format)
         panel.set_yticks(range(len(own)), names, fontsize=6.5)
-        panel.set_xticks(
-            range(levels.shape[1]),
-            [shortened(name, 16) for name in levels],
-            rotation=90,
-            fontsize=7,
-        )
+        markers = [shortened(name, 16) for name in levels]
+        panel.set_xticks(range(len(markers)), markers, rotation=90, fontsize=7)
         panel.set_title(f"Tube {shortened(tube, 20)}")
-    bar = figure.colorbar(
-        image, ax=panels, location="bottom", shrink=0.3, aspect=30, pad=0.01, ticks=[0, 1]
-    )
-    bar.set_ticklabels(["dimmest", "brightest"])
+    bar = figure.colorbar(image, ax=panels, location="bottom", shrink=0.3, aspect=30, pad=0.01)
+    bar.set_ticks([0, 1], labels=["dimmest", "brightest"])
     return figure

@@ -5,7 +5,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from levelgate.plots.style import METHOD_COLOURS, METHOD_NAMES, new_figure, shortened
+from levelgate.methods.registry import method_class
+from levelgate.plots.style import new_figure, shortened
 
 
 def f1_by_tube(scores: pd.DataFrame, prefer: tuple[str, ...] = ()) -> Figure:
@@ -14,13 +15,12 @@ def f1_by_tube(scores: pd.DataFrame, prefer: tuple[str, ...] = ()) -> Figure:
     methods = list(prefer) if prefer and set(prefer) <= set(methods) else methods
     tubes = list(dict.fromkeys(scores.tube))
     tubes = tubes if len(tubes) > 2 else tubes[:1]  # A single tube is also all of them.
-    figure, (axes,) = new_figure(
-        width=np.clip(2.5 + 0.16 * len(tubes) * len(methods), 6, 20), height=3.6
-    )
+    width = np.clip(2.5 + 0.16 * len(tubes) * len(methods), 6, 20)
+    figure, (axes,) = new_figure(width=width, height=3.6)
     step = 0.8 / len(methods)
     for place, method in enumerate(methods):
         own = scores[scores.method == method]
-        colour = METHOD_COLOURS[method]
+        colour = method_class(method).colour
         axes.boxplot(
             [own.f1[own.tube == tube] for tube in tubes],
             positions=np.arange(len(tubes)) + (place + 0.5) * step - 0.4,
@@ -37,8 +37,6 @@ def f1_by_tube(scores: pd.DataFrame, prefer: tuple[str, ...] = ()) -> Figure:
     axes.set_ylabel(f"F1 on the test half ({scores['repeat'].max()} splits)")
     axes.grid(axis="y", linewidth=0.3)
     axes.set_axisbelow(True)
-    handles = [
-        Patch(color=METHOD_COLOURS[method], label=METHOD_NAMES[method]) for method in methods
-    ]
+    handles = [Patch(color=kind.colour, label=kind.title) for kind in map(method_class, methods)]
     figure.legend(handles=handles, loc="outside lower center", ncols=3)
     return figure

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from levelgate.plots.features import (
+from levelgate.plots.significance import (
     CURVATURE,
     GATE,
     GRADIENT,
@@ -18,6 +18,12 @@ from levelgate.plots.features import (
 from levelgate.plots.style import GREY, PALETTE, new_figure, points
 
 _TITLES = ["Events", "Kernel estimate", "Significant gradient", "Significant curvature"]
+
+EXAMPLES = {
+    "mixture": "Modal regions of ⅔ N((0, 0), ¼ I) + ⅓ N((3, 3), ¼ I)",
+    "t8_2d": "Significant features of a t distribution with 8 degrees of freedom, in 2-D",
+    "t8_3d": "Significant features of a t distribution with 8 degrees of freedom, in 3-D",
+}
 
 
 def features(grid: pd.DataFrame, events: pd.DataFrame) -> Figure:
@@ -62,9 +68,8 @@ def _surface(
 
     if values.max() > level:
         vertices, faces = marching_cubes(np.pad(values.astype(float), 1), level)[:2]
-        vertices = (vertices - 1) * [axis[1] - axis[0] for axis in axes] + [
-            axis[0] for axis in axes
-        ]
+        origin, steps = [axis[0] for axis in axes], [axis[1] - axis[0] for axis in axes]
+        vertices = (vertices - 1) * steps + origin
         panel.plot_trisurf(
             *vertices.T, triangles=faces, color=colour, alpha=alpha, linewidth=0, rasterized=True
         )
@@ -81,7 +86,6 @@ def automatic_gate(grid: pd.DataFrame, events: pd.DataFrame) -> Figure:
     axes, (gate,) = as_arrays(grid, "gate")
     if gate.any():
         gated.contour(*axes, gate.T, [0.5], colors="black", linewidths=0.8)
-    gated.set(
-        xlabel=x, title=f"{events.rule[0]}: {events.inside.mean():.1%} of {len(events):,} events"
-    )
+    title = f"{events.rule[0]}: {events.inside.mean():.1%} of {len(events):,} events"
+    gated.set(xlabel=x, title=title)
     return figure

@@ -1,21 +1,20 @@
 """The studies: variants against their reference."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from levelgate.plots.style import GREY, PALETTE, new_figure, plain_log_ticks
+from levelgate.plots.style import GREY, PALETTE, new_figure, plain_log_ticks, save_figure
 
 
 def comparison(study: pd.DataFrame) -> Figure:
     parts = list(study.groupby(["data", "measure"], sort=False))
     heights = [len(own) + 1 for _, own in parts]
-    figure, panels = new_figure(
-        len(parts),
-        height=0.9 + 0.17 * sum(heights) + 0.6 * len(parts),
-        gridspec_kw={"height_ratios": heights},
-    )
+    height = 0.9 + 0.17 * sum(heights) + 0.6 * len(parts)
+    figure, panels = new_figure(len(parts), height=height, height_ratios=heights)
     for panel, ((data, measure), own) in zip(panels, parts, strict=True):
         rows = np.arange(len(own))
         panel.axvline(0, color=GREY, linewidth=0.6)
@@ -36,10 +35,8 @@ def interaction(study: pd.DataFrame) -> Figure:
     figure, (f1, modes) = new_figure(1, 2, height=3.6, sharex=True)
     reference = study["mean"].iloc[0]
     for place, (bandwidth, own) in enumerate(study.groupby("bandwidth", sort=False)):
-        own, style = (
-            own.sort_values("minobs"),
-            {"color": PALETTE[place], "marker": "os^"[place], "ms": 4},
-        )
+        own = own.sort_values("minobs")
+        style = {"color": PALETTE[place], "marker": "os^"[place], "ms": 4}
         x = own.minobs * 1.06 ** (place - 1)
         f1.plot(x, own["mean"], label=bandwidth, **style)
         f1.vlines(x, reference + own.low, reference + own.high, color=PALETTE[place], linewidth=0.6)
@@ -53,3 +50,18 @@ def interaction(study: pd.DataFrame) -> Figure:
         panel.set_xlabel("minobs")
     figure.legend(loc="outside lower center", ncols=3, title="Bandwidth")
     return figure
+
+
+QUESTIONS = {
+    "events": "Does LOF beat a random subsample, or all events?",
+    "smoothing": "How do bandwidth and minobs interact?",
+    "rules": "Other stopping rules and bandwidths",
+    "estimators": "The partition against other density estimators",
+    "nelder_mead": "How far is Nelder-Mead from the best cut?",
+}
+
+
+def save_study(name: str, study: pd.DataFrame, paths: list[Path], notice: str) -> None:
+    notes = [notice, "The mixture is simulated" if "mixture" in set(study.data) else ""]
+    figure = interaction(study) if name == "smoothing" else comparison(study)
+    save_figure(figure, paths, QUESTIONS[name], ". ".join(filter(None, notes)))

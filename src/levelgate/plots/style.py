@@ -6,43 +6,21 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import matplotlib as mpl
 import numpy as np
-from cycler import cycler
+from matplotlib import rcParams, rcsetup
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.style import use
 from matplotlib.text import Text
 from matplotlib.ticker import NullFormatter
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#F0E442", "#000000"]
 GREY = "#808080"
-METHOD_COLOURS = dict(
-    zip(["kmeans", "lstc", "levelset", "gmm", "forest"], PALETTE, strict=False), moments=GREY
-)
-METHOD_NAMES = {
-    "kmeans": "k-means (kmeans)",
-    "lstc": "Level set modes (lstc)",
-    "levelset": "Significant branches (levelset)",
-    "gmm": "Gaussian mixture (gmm)",
-    "forest": "Partition forest (forest)",
-    "moments": "Channel moments (baseline)",
-}
 _EAST_ASIAN = re.compile("[\u2e80-\ud7ff\uf900-\ufaff\uff00-\uffef]")
 
-mpl.rcParams.update(
-    {
-        "axes.prop_cycle": cycler(color=PALETTE),
-        "axes.spines.right": False,
-        "axes.spines.top": False,
-        "axes.titlesize": 9,
-        "figure.titlesize": 9.5,
-        "font.size": 8,
-        "legend.frameon": False,
-        "pdf.fonttype": 42,
-        "text.parse_math": False,  # A marker named "$x$" is text.
-    }
-)
+use(Path(__file__).with_name("levelgate.mplstyle"))
+rcParams["axes.prop_cycle"] = rcsetup.cycler(color=PALETTE)
 
 
 def new_figure(
@@ -96,12 +74,12 @@ def _add_east_asian_font(figure: Figure) -> None:
             text.set_fontfamily([*text.get_fontfamily(), FontProperties(fname=path).get_name()])
 
 
-def save(figure: Figure, paths: list[Path], title: str, note: str = "") -> None:
+def save_figure(figure: Figure, paths: list[Path], title: str, note: str = "") -> None:
     """Write a figure to each path. `note` goes under the title: "Simulated data", for one."""
     letters = int(12 * figure.get_figwidth())
     lines = [line for text in (title, note) for line in textwrap.wrap(text, letters)]
     figure.suptitle("\n".join(lines))
     _add_east_asian_font(figure)
     for path in paths:
-        undated = {"CreationDate": None} if path.suffix == ".pdf" else None
-        figure.savefig(path, dpi=200, metadata=undated)
+        undated = {"CreationDate": None} if path.suffix == ".pdf" else {}
+        figure.savefig(path, dpi=200, metadata={"Title": title, **undated})

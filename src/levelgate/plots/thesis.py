@@ -13,13 +13,15 @@ from levelgate.plots.style import (
     shortened,
 )
 
+_SQUARES = {"color": PALETTE[4], "marker": "s", "ms": 3}
+_DOTS = {"color": PALETTE[0], "marker": "o", "ms": 3}
 _SEARCHES = {
-    "naive": ("Naive", PALETTE[4], "s"),
-    "nelder-mead": ("Nelder-Mead", PALETTE[1], "^"),
-    "exact": ("Exact", PALETTE[0], "o"),
-    "naive and exact": ("Naive and exact", PALETTE[0], "o"),
+    "naive": _SQUARES | {"label": "Naive"},
+    "nelder-mead": {"color": PALETTE[1], "marker": "^", "ms": 3, "label": "Nelder-Mead"},
+    "exact": _DOTS | {"label": "Exact"},
+    "naive and exact": _DOTS | {"label": "Naive and exact"},
 }
-_CUTOFFS = {0.95: (PALETTE[4], "s"), 1.0: (PALETTE[0], "o"), 1.05: (PALETTE[2], "^")}
+_CUTOFFS = {0.95: _SQUARES, 1.0: _DOTS, 1.05: {"color": PALETTE[2], "marker": "^", "ms": 3}}
 
 
 def splitters(cuts: pd.DataFrame) -> Figure:
@@ -42,25 +44,13 @@ def splitters(cuts: pd.DataFrame) -> Figure:
 def mise_and_time(mise: pd.DataFrame, times: pd.DataFrame) -> Figure:
     figure, (error, cost) = new_figure(1, 2, height=3.6, sharex=True)
     for search, own in mise.sort_values("n").groupby("search"):
-        label, colour, marker = _SEARCHES[search]
-        error.errorbar(
-            own.n,
-            1e4 * own.mise,
-            1.96e4 * own.standard_error,
-            c=colour,
-            marker=marker,
-            ms=3,
-            label=label,
-        )
+        error.errorbar(own.n, 1e4 * own.mise, 1.96e4 * own.standard_error, **_SEARCHES[search])
     for search, own in times.sort_values("n").groupby("search"):
-        label, colour, marker = _SEARCHES[search]
-        cost.plot(own.n, own.cpu_seconds, c=colour, marker=marker, ms=3, label=label)
+        cost.plot(own.n, own.cpu_seconds, **_SEARCHES[search])
     last = times[times.n == times.n.max()].sort_values("cpu_seconds")
-    order = ", then ".join(_SEARCHES[search][0] for search in last.search)
-    cost.set(
-        yscale="log", ylabel="CPU seconds (median)", title=f"Fastest at the largest n: {order}"
-    )
-    cost.title.set_fontsize(7)
+    order = ", then ".join(str(_SEARCHES[search]["label"]) for search in last.search)
+    cost.set(yscale="log", ylabel="CPU seconds (median)")
+    cost.set_title(f"Fastest at the largest n: {order}", fontsize=7)
     error.set(ylabel="MISE × 10,000", ylim=(0, None), xscale="log")
     plain_log_ticks(cost.yaxis)
     for panel in error, cost:
@@ -74,23 +64,11 @@ def mise_and_time(mise: pd.DataFrame, times: pd.DataFrame) -> Figure:
 def retention(kept: pd.DataFrame) -> Figure:
     figure, (panel,) = new_figure(width=5.5, height=3.6)
     for cutoff, own in kept.groupby("cutoff"):
-        colour, marker = _CUTOFFS[cutoff]
-        panel.plot(
-            own.k,
-            100 * own.share,
-            c=colour,
-            marker=marker,
-            ms=3,
-            label=f"Cutoff {cutoff:g}",
-            clip_on=False,
-        )
-        near = own.loc[(own.k - 100).abs().idxmin()]
-        panel.annotate(
-            f"{100 * near.share:.2g}%",
-            (near.k, 100 * near.share),
-            (0, 5),
-            textcoords="offset points",
-        )
+        percent = 100 * own.share
+        panel.plot(own.k, percent, label=f"Cutoff {cutoff:g}", clip_on=False, **_CUTOFFS[cutoff])
+        near = (own.k - 100).abs().idxmin()
+        place = own.k[near], percent[near]
+        panel.annotate(f"{percent[near]:.2g}%", place, (0, 5), textcoords="offset points")
     panel.set(xlabel="Neighbourhood size k", ylabel="Events kept (%)", ylim=(0, 100))
     panel.legend(ncols=3, loc="upper center")
     return figure
@@ -101,15 +79,8 @@ def kmeans_sweep(sweep: pd.DataFrame) -> Figure:
     figure, panels = grid_of_panels(len(tubes), 4, width=1.9, height=2.0)
     for panel, (tube, table) in zip(panels, tubes, strict=True):
         for cutoff, own in table.groupby("cutoff"):
-            colour, marker = _CUTOFFS[cutoff]
-            panel.plot(
-                own.k, own.mean_f1, c=colour, marker=marker, ms=3, label=f"Cutoff {cutoff:g}"
-            )
-        panel.set(
-            title=f"Tube {shortened(tube, 20)}",
-            xlabel="Clusters",
-            ylabel="Mean F1",
-            ylim=(-0.03, 1.03),
-        )
+            panel.plot(own.k, own.mean_f1, label=f"Cutoff {cutoff:g}", **_CUTOFFS[cutoff])
+        panel.set(xlabel="Clusters", ylabel="Mean F1", ylim=(-0.03, 1.03))
+        panel.set_title(f"Tube {shortened(tube, 20)}")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure

@@ -18,9 +18,8 @@ _LOWEST = 1e-3  # Of the peak. Below it, the outer cells' volumes would dwarf ev
 def _nested(parent: np.ndarray, order: np.ndarray, widths: np.ndarray) -> np.ndarray:
     """The middle of an interval for each node, with its children spaced evenly inside it."""
     taken = np.bincount(parent + 1, widths, len(parent) + 1)
-    gaps = (np.append(taken[0], widths) - taken) / (
-        np.bincount(parent + 1, minlength=len(taken)) + 1
-    )
+    children = np.bincount(parent + 1, minlength=len(taken))
+    gaps = (np.append(taken[0], widths) - taken) / (children + 1)
     cursor, middle = np.zeros(len(taken)), np.zeros(len(parent))
     for node in order[::-1]:
         cursor[node + 1] = cursor[parent[node] + 1] + gaps[parent[node] + 1]
@@ -39,12 +38,8 @@ def _branches(
         owner[parent[node]] = max(owner[parent[node]], owner[node])
     longest = pd.Series(owner[modes == 1]).value_counts().index[:6]
     colours = dict(zip(longest, PALETTE, strict=False))
-    return modes, np.array(
-        [
-            colours.get(mode, _TRUNK) if n == 1 else _TRUNK
-            for mode, n in zip(owner, modes, strict=True)
-        ]
-    )
+    only_mode = np.where(modes == 1, owner, -1)
+    return modes, np.array([colours.get(mode, _TRUNK) for mode in only_mode])
 
 
 def tree_pictures(nodes: pd.DataFrame | Mapping[str, Any]) -> Figure:
@@ -58,12 +53,9 @@ def tree_pictures(nodes: pd.DataFrame | Mapping[str, Any]) -> Figure:
     modes, colours = _branches(parent, order, nodes.is_mode.to_numpy() & shown)
     centres = nodes.filter(regex="^centre ").iloc[:, :_MOST_CHANNELS]
 
-    figure = Figure(figsize=(8, 3.6 + 1.7 * ((centres.shape[1] + 3) // 4)), layout="constrained")
-    grid = figure.add_gridspec(
-        1 + (centres.shape[1] + 3) // 4,
-        4,
-        height_ratios=[1.7, *[1] * ((centres.shape[1] + 3) // 4)],
-    )
+    rows = (centres.shape[1] + 3) // 4
+    figure = Figure(figsize=(8, 3.6 + 1.7 * rows), layout="constrained")
+    grid = figure.add_gridspec(1 + rows, 4, height_ratios=[1.7] + [1] * rows)
     tree, volumes = figure.add_subplot(grid[0, :2]), figure.add_subplot(grid[0, 2:])
 
     def join(panel: Any, x: np.ndarray) -> None:
@@ -74,19 +66,11 @@ def tree_pictures(nodes: pd.DataFrame | Mapping[str, Any]) -> Figure:
         panel.scatter(x[tops], level[tops], s=9, c=colours[tops], linewidths=0)
 
     join(tree, _nested(parent, order, modes))
-    tree.set(
-        title=f"Tree: {nodes.is_mode.sum()} modes, {(shown & nodes.is_mode).sum()} at these levels",
-        xticks=[],
-    )
+    every, visible = nodes.is_mode.sum(), (shown & nodes.is_mode).sum()
+    tree.set(title=f"Tree: {every} modes, {visible} at these levels", xticks=[])
     middle = _nested(parent, order, volume * shown)
-    volumes.bar(
-        middle[shown],
-        (level - base)[shown],
-        volume[shown],
-        base[shown],
-        color=colours[shown],
-        rasterized=True,
-    )
+    bars = np.array([middle, level - base, volume, base])[:, shown]
+    volumes.bar(*bars, color=colours[shown], rasterized=True)
     volumes.set(title="Volume plot", xlabel="Volume")
     panels = [tree, volumes]
     for at, name in enumerate(centres):

@@ -1,159 +1,234 @@
-"""Making a tube's recipe from the settings and a few of its files."""
+"""The fixed steps that take one tube's files from raw to clean."""
 
-from collections import Counter
+import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from levelgate.arrays import thinned
-from levelgate.errors import InputError, Problems
-from levelgate.io.event_table import read_matrix
-from levelgate.io.read import read_header, read_sample
+from levelgate.arrays import LARGEST, thinned
+from levelgate.errors import InputError
+from levelgate.io.channels import Channel
+from levelgate.io.read import read_header
 from levelgate.io.sample import Header, Sample
 from levelgate.io.source import Source
 from levelgate.io.value_scale import LINEAR
-from levelgate.preprocess.compensation import spillover_from_controls
-from levelgate.preprocess.gating import resolve_gate
+from levelgate.preprocess.compensation import is_identity, unmixing
+from levelgate.preprocess.gating import RegionNotFound, TubeGate
 from levelgate.preprocess.normalisation import Reference
-from levelgate.preprocess.panel import find_known
-from levelgate.preprocess.recipe import Recipe, Spillover
-from levelgate.preprocess.survey import Survey
-from levelgate.preprocess.transforms import fit_transforms, transform_kinds
-from levelgate.settings.preparation import CALIBRATION_FORMAT, Gate, Preparation
+from levelgate.preprocess.panel import column_of, locate, require_same_markers
+from levelgate.preprocess.randomness import sample_rng
+from levelgate.preprocess.roles import MARKER
+from levelgate.preprocess.survey import Decision
+from levelgate.preprocess.transforms import require_scales, scales_in_file
+from levelgate.scales import Transform
+from levelgate.settings.preparation import Preparation
 
-_EVENTS_FROM_EACH = 10_000
+ALREADY_COMPENSATED, NO_MATRIX = "already compensated", "none in the file"
+_NOT_LINEAR = "none: already transformed"
 
 
-def calibrate(settings: Preparation, tube: str, sources: Sequence[Source]) -> Recipe:
-    """Fix everything that must be the same for all of a tube's files."""
-    headers = [read_header(source, settings.dataset) for source in sources]
-    rng = np.random.default_rng(settings.seed)
-    samples = [Sample(one, thinned(one.read_values(), _EVENTS_FROM_EACH, rng)) for one in headers]
-    survey = Survey(headers, settings)
-    recipe = _fitted(_outline(survey, tube, settings.gates), samples)
-    if settings.normalisation != "none":
-        gated = (recipe.gated(sample).events for sample in samples)
-        cleaned = [events for events in gated if len(events)]
-        recipe.references = [
-            Reference.of([events[:, at] for events in cleaned])
-            for at in range(recipe.n_chosen if cleaned else 0)
+@dataclass
+class Spillover:
+    origin: str
+    names: list[str]
+    rows: list[list[float]]
+
+
+class Unmixing(NamedTuple):
+    """`raw[:, sources] @ weights` gives the calibrated channels, the file's `columns`."""
+
+    columns: list[int]
+    sources: list[int]
+    weights: np.ndarray
+    origin: str  # Of the file's compensation as a whole.
+    origins: list[str]  # Of each channel's.
+    matrix: pd.DataFrame | None  # Under the file's own names for its channels.
+
+
+class Cleaned(NamedTuple):
+    events: np.ndarray  # float32
+    rows: np.ndarray  # Where each event is in the file.
+    notes: dict[str, Any]
+    steps: Sequence[np.ndarray] = ()  # The rows before the first gate, and after each.
+
+
+@dataclass
+class Calibration:
+    """The first `n_chosen` channels are clustered. Any others serve the gates or `saturating`."""
+
+    settings: Preparation
+    channels: list[Channel]
+    n_chosen: int
+    saturating: list[int]  # The channels whose saturated events are dropped.
+    gates: list[TubeGate]
+    spillover: Spillover | None  # In place of each file's own.
+    transforms: list[Transform] = field(default_factory=list)
+    references: list[Reference] = field(default_factory=list)
+    # Format 1 has none of these. It goes on reading files by the rules of that format.
+    format: int = 1
+    scales: list[str] = field(default_factory=list)  # Of each channel, as the files hold it.
+    decisions: list[Decision] = field(default_factory=list)  # On every column of the files.
+    left_in: dict[str, float] = field(default_factory=dict)  # What each lacking gate would drop.
+
+    @property
+    def chosen(self) -> list[Channel]:
+        return self.channels[: self.n_chosen]
+
+    @property
+    def labels(self) -> list[str]:
+        """What to call the chosen channels: their markers, unless two would be the same."""
+        labels = [channel.label for channel in self.chosen]
+        return [
+            label if labels.count(label) == 1 else f"{label} ({channel.name})"
+            for label, channel in zip(labels, self.chosen, strict=True)
         ]
-    recipe.left_in = _left_in(survey, tube, recipe, samples)
-    return recipe
+
+    def read(self, source: Source) -> Sample:
+        return Sample.read(read_header(source, self.settings.dataset))
+
+    def scales_in(self, header: Header) -> list[str]:
+        markers = [one.name for one in self.decisions if one.role == MARKER]
+        return scales_in_file(header, self.channels, markers, self.settings)
+
+    def plan(self, header: Header) -> Unmixing:
+        """How to read a file with this header, or an InputError if it does not fit."""
+        settings = self.settings
+        if header.is_empty and not settings.exclude_empty:
+            raise _no_events(header, "has no events")
+        columns = locate(header, self.channels, settings.aliases)
+        if settings.check_markers:
+            require_same_markers(header, self.channels, settings.aliases)
+        if self.scales and not header.is_empty:
+            require_scales(header, self.channels, self.scales, self.scales_in(header))
+
+        settled = self._settled(header, columns)
+        dyes = [at for at, one in zip(columns, self.channels, strict=True) if not one.is_scatter]
+        matrix, places, origin = self._placed_matrix(header, dyes or columns, settled)
+        sources, weights = unmixing(matrix, places, columns, str(header.source))
+        if matrix is not None and not set(places) & set(columns):
+            matrix, origin = None, "none: the matrix covers other channels"
+        covered = dyes if matrix is None else places
+        origins = [settled.get(at) or (origin if at in covered else "none") for at in columns]
+        if matrix is not None:
+            present = [index for index, at in enumerate(places) if at is not None]
+            own = [header.names[at] for at in places if at is not None]
+            matrix = pd.DataFrame(matrix.to_numpy()[np.ix_(present, present)], own, own)
+        return Unmixing(columns, sources, weights, origin, origins, matrix)
+
+    def _placed_matrix(
+        self, header: Header, wanted: list[int], settled: dict[int, str]
+    ) -> tuple[pd.DataFrame | None, list[int | None], str]:
+        """The matrix that the wanted columns need, its channels' columns, and where it is from."""
+        if all(at in settled for at in wanted):
+            return None, [], min(settled[at] for at in wanted)
+        matrix, origin = self._matrix(header)
+        if matrix is None:
+            return None, [], origin
+        places = [column_of(header, name, self.settings.aliases) for name in matrix.columns]
+        in_the_way = [settled[at] for at in places if at in settled]
+        places = [None if at in settled else at for at in places]
+        # One transformed channel spoils the linear mixture for all of them.
+        if _NOT_LINEAR in in_the_way or (in_the_way and not set(places) & set(wanted)):
+            return None, [], max(in_the_way)
+        return matrix, places, origin
+
+    def _settled(self, header: Header, columns: list[int]) -> dict[int, str]:
+        """The file's columns that no matrix may touch, each with the reason."""
+        if self.format == 1:  # One such channel spoke for the whole file.
+            is_compensated = header.has_lone_dfc or any(
+                one.transformed or re.match(r"(fj)?comp[-_.]", one.name, re.I)
+                for one in header.channels
+            )
+            return dict.fromkeys(columns, ALREADY_COMPENSATED) if is_compensated else {}
+        scales = zip(columns, self.channels, self.scales, strict=True)
+        settled = {
+            at: _NOT_LINEAR for at, one, scale in scales if scale != LINEAR and not one.is_scatter
+        }
+        compensated = [at for at, one in enumerate(header.channels) if one.is_compensated]
+        return settled | dict.fromkeys(compensated, ALREADY_COMPENSATED)
+
+    def _matrix(self, header: Header) -> tuple[pd.DataFrame | None, str]:
+        if given := self.spillover:
+            return pd.DataFrame(given.rows, given.names, given.names), given.origin
+        if self.settings.compensation == "none":
+            return None, "none"
+        matrix = header.read_spillover()
+        if matrix is None or is_identity(matrix):
+            return None, NO_MATRIX
+        return matrix, "file"
+
+    def compensated(self, sample: Sample) -> Cleaned:
+        """The usable events on the linear scale, in all of the calibration's channels."""
+        plan = self.plan(sample.header)
+        raw = sample.values[:, plan.sources]
+        finite = (np.abs(raw) < LARGEST).all(axis=1)
+        ceilings = [
+            self._ceiling(sample.header.channels[at], raw[:, place], place)
+            for place, at in enumerate(plan.columns)
+        ]
+        saturated = (raw[:, : len(ceilings)] >= ceilings) & finite[:, None]
+        dropped = saturated[:, self.saturating].any(axis=1)
+        rows = np.flatnonzero(finite & ~dropped)
+        notes = {
+            "events_in_file": len(raw),
+            "not_finite": int((~finite).sum()),
+            "saturated": int(saturated[:, : self.n_chosen].any(axis=1).sum()),
+            "dropped_saturated": int(dropped.sum()),
+            "compensation": plan.origin,
+            "compensation_by_channel": plan.origins,
+        }
+        return Cleaned((plan.weights.T @ raw[rows].T).T, rows, notes)
+
+    def _ceiling(self, channel: Channel, raw: np.ndarray, place: int) -> float:
+        """Where a detector saturates. Values that a program has changed have no such place."""
+        if not channel.ceiling or not channel.top:
+            return np.inf
+        if self.format > 1:
+            is_changed = channel.is_compensated and not channel.amplifier
+            is_overrun = np.count_nonzero(raw > 1.01 * channel.top) > max(2, 0.01 * len(raw))
+            if is_changed or is_overrun or self.scales[place] != LINEAR:
+                return np.inf
+        return channel.ceiling
+
+    def transformed(self, linear: np.ndarray) -> np.ndarray:
+        pairs = zip(self.transforms, linear.T, strict=True)
+        return np.array([transform(values) for transform, values in pairs]).T
+
+    def gated(self, sample: Sample) -> Cleaned:
+        """The compensated and transformed events that pass the gates, in all channels."""
+        linear, rows, notes, _ = self.compensated(sample)
+        events, steps = self.transformed(linear), [rows]
+        notes["region_not_found"] = False
+        for gate in self.gates:
+            try:
+                inside = gate.select(sample, rows, linear, events, self.channels)
+            except RegionNotFound:
+                inside, notes["region_not_found"] = np.zeros(len(rows), bool), True
+            linear, events, rows = linear[inside], events[inside], rows[inside]
+            steps.append(rows)
+        notes["gated_out"] = len(steps[0]) - len(rows)
+        return Cleaned(events, rows, notes, steps)
+
+    def clean(self, sample: Sample, file: str) -> Cleaned:
+        """Compensate, transform, gate, normalise and subsample. `file` seeds the subsample."""
+        events, rows, notes, steps = self.gated(sample)
+        if not (len(rows) or self.settings.exclude_empty or notes["region_not_found"]):
+            raise _no_events(sample.header, "has no event that is finite and inside the gates")
+        events = events[:, : self.n_chosen]
+        for values, reference in zip(events.T, self.references if len(rows) else [], strict=False):
+            is_scaling = self.settings.normalisation == "scaling"
+            values[:] = reference.scaled(values) if is_scaling else reference.registered(values)
+        if most := self.settings.events_per_sample:
+            drawn = thinned(np.arange(len(rows)), most, sample_rng(self.settings.seed, file, 0))
+            events, rows = events[drawn], rows[drawn]
+        notes["events_used"] = len(rows)
+        return Cleaned(np.ascontiguousarray(events, np.float32), rows, notes, steps)
 
 
-def _fitted(recipe: Recipe, samples: Sequence[Sample]) -> Recipe:
-    """The recipe with its transforms complete, and with what its automatic gates should find."""
-    linear = np.concatenate([recipe.compensated(sample).events for sample in samples])
-    recipe.transforms = fit_transforms(recipe.channels, recipe.transforms, linear, recipe.settings)
-    for at, gate in enumerate(recipe.gates):
-        if gate.settings.kind == "auto":
-            earlier = replace(recipe, gates=recipe.gates[:at])
-            gate.learn([earlier.gated(sample).events for sample in samples], recipe.channels)
-    return recipe
-
-
-def _left_in(
-    survey: Survey, tube: str, recipe: Recipe, samples: Sequence[Sample]
-) -> dict[str, float]:
-    """For each gate that the panel allows and the settings lack, the share that it would drop."""
-    applied = [gate.settings for gate in recipe.gates]
-    lacking = [g for g in survey.proposed_gates() if g.kind not in {one.kind for one in applied}]
-    if not lacking:
-        return {}
-    trial = _outline(survey, tube, [*applied, *lacking])
-    trial.settings = trial.settings.model_copy(update={"check_markers": False})
-    try:
-        _fitted(trial, samples)
-        steps = [trial.gated(sample).steps for sample in samples]
-    except InputError:  # A channel that the run does not use must not stop it.
-        return {}
-    counts = np.array([[len(rows) for rows in own[len(applied) :]] for own in steps])
-    dropped = -np.diff(counts, axis=1) / np.maximum(counts[:, :1], 1)
-    return dict(zip((gate.kind for gate in lacking), dropped.mean(axis=0).tolist(), strict=True))
-
-
-def outline(settings: Preparation, tube: str, headers: Sequence[Header]) -> Recipe:
-    """The part of a recipe that the headers and the first events decide."""
-    return _outline(Survey(headers, settings), tube, settings.gates)
-
-
-def _outline(survey: Survey, tube: str, gates: Sequence[Gate]) -> Recipe:
-    settings, where = survey.settings, f"Tube {tube} ({survey.headers[0].source})"
-    wanted = settings.channels
-    if isinstance(wanted, dict):
-        wanted = wanted.get(tube)
-    channels = survey.chosen(wanted, where)
-    n_chosen, decisions = len(channels), survey.decisions(channels)
-
-    def place(name: str) -> int:
-        if (channel := find_known(survey.known, name, settings.aliases, where)) not in channels:
-            channels.append(channel)
-        return channels.index(channel)
-
-    problems, resolved, saturating = Problems(), [], []
-    for gate in gates:
-        if gate.tubes is None or tube in gate.tubes:
-            with problems.gather():
-                resolved.append(resolve_gate(gate, survey, place, where))
-    with problems.gather():
-        if isinstance(settings.drop_saturated, list):
-            saturating = [place(name) for name in settings.drop_saturated]
-        elif settings.drop_saturated:
-            saturating = list(range(n_chosen))
-    with problems.gather():
-        spillover = _given_spillover(settings)
-    problems.refuse()
-    recipe = Recipe(
-        settings,
-        channels,
-        n_chosen,
-        saturating,
-        resolved,
-        spillover,
-        format=CALIBRATION_FORMAT,
-        decisions=decisions,
+def _no_events(header: Header, cause: str) -> InputError:
+    return InputError(
+        f"{header.source}: {cause}. Remove its row from the sheet, or set `exclude_empty: true`."
     )
-    in_files = zip(*map(recipe.scales_in, survey.headers), strict=True)
-    recipe.scales = [_most_common(scales) for scales in in_files]
-    recipe.transforms = transform_kinds(channels, recipe.scales, survey, where)
-    if spillover:
-        _require_use_of(spillover, recipe, survey.headers, where)
-    return recipe
-
-
-def _most_common(scales: Sequence[str]) -> str:
-    known = [scale for scale in scales if scale != "auto"]
-    return Counter(known or [LINEAR]).most_common(1)[0][0]
-
-
-def _require_use_of(
-    spillover: Spillover, recipe: Recipe, headers: Sequence[Header], where: str
-) -> None:
-    origins = set()
-    for header in headers:
-        try:
-            origins.add(recipe.plan(header).origin)
-        except InputError:  # Whoever reads that file will report it.
-            return
-    if spillover.origin not in origins:
-        setting = "controls" if recipe.settings.controls else "compensation"
-        raise InputError(
-            f"{where}: the setting `{setting}` would do nothing ({min(origins)}). Remove it, or "
-            "give files whose values are linear and uncompensated."
-        )
-
-
-def _given_spillover(settings: Preparation) -> Spillover | None:
-    if settings.controls and settings.compensation != "file":
-        raise InputError("The settings give both `controls` and `compensation`. Remove one.")
-    if settings.controls:
-        files = settings.controls.items()
-        controls = {name: read_sample(path, settings.dataset) for name, path in files}
-        origin, matrix = "single-stain controls", spillover_from_controls(controls)
-    elif settings.compensation not in ("file", "none"):
-        origin, matrix = "given matrix", read_matrix(Source(settings.compensation))
-    else:
-        return None
-    return Spillover(origin, list(matrix.columns), matrix.to_numpy().tolist())

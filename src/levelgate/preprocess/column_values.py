@@ -67,13 +67,8 @@ def not_measurements(channels: dict[int, Channel], files: Files) -> dict[int, st
 
 
 def _is_a_detector(channel: Channel) -> bool:
-    return bool(
-        channel.is_scatter
-        or channel.element
-        or channel.has_pulse_suffix
-        or is_dye(channel.marker)
-        or not marker_in(channel.name)
-    )
+    is_named_so = channel.is_scatter or channel.element or channel.has_pulse_suffix
+    return bool(is_named_so or is_dye(channel.marker) or not marker_in(channel.name))
 
 
 def _counts_rows(values: np.ndarray, among_fractions: bool) -> bool:
@@ -157,6 +152,5 @@ def _has_rare_bright_events(values: np.ndarray) -> bool:
     above = values - np.median(values)
     spread = robust_spread(values)
     is_bright, is_between = above > 30 * spread, (above > 10 * spread) & (above <= 30 * spread)
-    return bool(
-        spread and 0.003 < is_bright.mean() < 0.05 and 3 * is_between.sum() < is_bright.sum()
-    )
+    is_rare = 0.003 < is_bright.mean() < 0.05
+    return bool(spread and is_rare and 3 * is_between.sum() < is_bright.sum())

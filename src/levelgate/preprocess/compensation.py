@@ -63,11 +63,8 @@ def spillover_from_controls(controls: Mapping[str, Sample]) -> pd.DataFrame:
         find_channel(sample.header.channels, name, sample.header.source).name
         for name, sample in stained.items()
     ]
-    blank = (
-        np.median(_unsaturated(controls["unstained"], names), 0)
-        if "unstained" in controls
-        else None
-    )
+    unstained = controls.get("unstained")
+    blank = np.median(_unsaturated(unstained, names), 0) if unstained else None
     rows = []
     for dye, sample in enumerate(stained.values()):
         events = _unsaturated(sample, names)

@@ -12,10 +12,11 @@ from levelgate.gates import cleanup
 from levelgate.gates.picking import parse_rule
 from levelgate.io.channels import Channel
 from levelgate.io.sample import Sample
-from levelgate.io.users_gates import UsersGate, gate_file_checksum, stored_gates, users_gate
+from levelgate.io.source import Source
+from levelgate.io.users_gates import UsersGate, stored_gates, users_gate
 from levelgate.io.value_scale import DISPLAY_RANGE
 from levelgate.preprocess.panel import find_known
-from levelgate.preprocess.survey import Survey
+from levelgate.preprocess.survey import ChannelSurvey
 from levelgate.scales import MASS_COFACTOR
 from levelgate.settings.preparation import Gate
 
@@ -29,7 +30,7 @@ class RegionNotFound(Exception):
 
 @dataclass
 class TubeGate:
-    """A gate of the settings, with its channels' places in a recipe."""
+    """A gate of the settings, with its channels' places in a calibration."""
 
     settings: Gate
     columns: list[int]
@@ -120,7 +121,7 @@ class TubeGate:
         if self.content:
             has_changed = Path(path).is_file() and stored_gates(path) != self.content
         else:
-            has_changed = bool(self.checksum) and gate_file_checksum(path) != self.checksum
+            has_changed = bool(self.checksum) and Source(path).checksum() != self.checksum
         if has_changed:
             raise InputError(
                 f"{path}: has changed since the calibration or model was made. "
@@ -139,8 +140,10 @@ def area_over_height(linear: np.ndarray) -> np.ndarray:
     return linear[:, 0] / np.maximum(linear[:, 1], 1e-9)
 
 
-def resolve_gate(gate: Gate, survey: Survey, place: Callable[[str], int], where: str) -> TubeGate:
-    """`place` finds a channel by name, adding it to the recipe if need be."""
+def resolve_gate(
+    gate: Gate, survey: ChannelSurvey, place: Callable[[str], int], where: str
+) -> TubeGate:
+    """`place` finds a channel by name, adding it to the calibration if need be."""
     if gate.kind == "file":
         return TubeGate(gate, [], content=stored_gates(gate.path or ""))
     names = gate.channels or survey.area_and_height()

@@ -42,9 +42,8 @@ class Reference:
         distance = np.abs(shifts)
         nearest_both_ways = (distance == distance.min(0)) & (distance == distance.min(1)[:, None])
         landmark, peak = np.nonzero(nearest_both_ways & (distance < _REACH * np.ptp(self.span)))
-        return (
-            values + np.interp(values, peaks[peak], shifts[landmark, peak]) if len(peak) else values
-        )
+        shift = np.interp(values, peaks[peak], shifts[landmark, peak]) if len(peak) else 0
+        return values + shift
 
 
 def _histogram(values: np.ndarray, span: tuple[float, float]) -> np.ndarray:

@@ -13,7 +13,6 @@ def outlier_scores(events: np.ndarray, ks: Sequence[int]) -> np.ndarray:
     if len(events) < 2:
         return np.ones((len(ks), len(events)), np.float32)
     centre, spread = standardiser(events)
-    scores = local_outlier_factors(
-        (events - centre) / spread, [min(k, len(events) - 1) for k in ks]
-    )
+    possible = [min(k, len(events) - 1) for k in ks]
+    scores = local_outlier_factors((events - centre) / spread, possible)
     return np.minimum(scores, 1e30).astype(np.float32)

@@ -123,9 +123,8 @@ def describe_other_markers(pairs: Sequence[tuple[Channel, Channel]]) -> tuple[st
     def said(channel: Channel) -> str:
         return channel.label if channel.stain else "unlabelled"
 
-    differences = "; ".join(
-        f"{ours.name} is {said(theirs)}, not {said(ours)}" for ours, theirs in pairs
-    )
+    each = [f"{ours.name} is {said(theirs)}, not {said(ours)}" for ours, theirs in pairs]
+    differences = "; ".join(each)
     aliases = {ours.stain: [theirs.stain] for ours, theirs in pairs}
     others = {plain(theirs.stain) for _, theirs in pairs}
     if "" in aliases or "" in others:

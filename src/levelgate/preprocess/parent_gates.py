@@ -1,4 +1,4 @@
-"""What a recipe removes from one sample, as a chain of gates that Gating-ML can express."""
+"""What a calibration removes from one sample, as a chain of gates that Gating-ML can express."""
 
 from dataclasses import replace
 
@@ -8,34 +8,33 @@ from levelgate.arrays import LARGEST
 from levelgate.gates.boxes import boxes_for
 from levelgate.io.gatingml import Shape
 from levelgate.io.sample import Sample
+from levelgate.preprocess.calibration import Calibration
 from levelgate.preprocess.gating import area_over_height
-from levelgate.preprocess.recipe import Recipe
 
 
-def parent_gates(recipe: Recipe, sample: Sample) -> dict[str, Shape]:
+def parent_gates(calibration: Calibration, sample: Sample) -> dict[str, Shape]:
     """Each gate by its name, within the one before. Limits are exact; regions become boxes."""
-    plan, steps = recipe.plan(sample.header), recipe.gated(sample).steps
+    plan, steps = calibration.plan(sample.header), calibration.gated(sample).steps
     raw = sample.events.where(sample.events.abs() < LARGEST, 0)
     linear = raw.copy()
     if plan.matrix is not None:
-        linear[plan.matrix.columns] = raw[plan.matrix.columns].to_numpy() @ np.linalg.inv(
-            plan.matrix
-        )
+        dyes = plan.matrix.columns
+        linear[dyes] = raw[dyes].to_numpy() @ np.linalg.inv(plan.matrix)
     names = [sample.header.names[at] for at in plan.columns]
     gates: dict[str, Shape] = {}
 
     def add(name: str, X: np.ndarray, is_kept: np.ndarray, like: Shape) -> None:
-        boxes = boxes_for(X, is_kept.astype(int), recipe.settings.seed)[1].boxes
+        boxes = boxes_for(X, is_kept.astype(int), calibration.settings.seed)[1].boxes
         if like.is_ratio and boxes is not None:  # FlowKit needs both ends of a ratio.
             boxes = boxes.clip(-LARGEST, LARGEST)
         name = f"{name}{len(gates) + 1}" if name in gates else name
         gates[name] = replace(like, boxes=boxes, parent=["", *gates][-1])
 
-    if recipe.saturating:
-        own = [names[at] for at in recipe.saturating]
+    if calibration.saturating:
+        own = [names[at] for at in calibration.saturating]
         is_kept = np.isin(np.arange(len(raw)), steps[0])
         add("unsaturated", raw[own].to_numpy(), is_kept, Shape(channels=own, is_raw=True))
-    for gate, before, after in zip(recipe.gates, steps, steps[1:], strict=False):
+    for gate, before, after in zip(calibration.gates, steps, steps[1:], strict=False):
         kind = gate.settings.kind
         own = [names[at] for at in gate.columns] or sample.header.names
         X, is_ratio = linear[own].to_numpy()[before], kind == "singlets"

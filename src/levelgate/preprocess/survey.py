@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from natsort import natsorted
@@ -25,7 +26,7 @@ class Decision:
     reason: str
 
 
-class Survey:
+class ChannelSurvey:
     def __init__(self, headers: Sequence[Header], settings: Preparation) -> None:
         self.settings = settings
         self.headers = [header for header in headers if not header.is_empty] or list(headers)
@@ -81,10 +82,8 @@ class Survey:
 
     def area_and_height(self) -> list[str]:
         """The names of both measurements of a scatter detector, forward scatter for choice."""
-        scatter = sorted(
-            (channel for channel in self.known if channel.is_scatter),
-            key=lambda channel: (not channel.detector.startswith("f"), channel.detector),
-        )
+        scatter = [channel for channel in self.known if channel.is_scatter]
+        scatter.sort(key=lambda channel: (not channel.detector.startswith("f"), channel.detector))
         for area in (channel for channel in scatter if channel.measurement == "area"):
             for height in scatter:
                 if height.measurement == "height" and height.detector == area.detector:
@@ -93,15 +92,10 @@ class Survey:
 
     def proposed_gates(self) -> list[Gate]:
         """The gates that remove beads, doublets and dead cells, so far as the panel allows."""
-        shared = {
-            one.name for one, every in zip(self.known, self._in_every_file, strict=True) if every
-        }
-        proposals = {
-            role: [channel.name for channel in self.having(role)][:1]
-            for role in (roles.BEADS, roles.DNA)
-        }
+        shared = {channel.name for channel in compress(self.known, self._in_every_file)}
+        kinds = roles.BEADS, roles.DNA, "singlets", roles.VIABILITY
+        proposals = {kind: [one.name for one in self.having(kind)][:1] for kind in kinds}
         proposals["singlets"] = [] if self.has_small_particles else self.area_and_height()
-        proposals[roles.VIABILITY] = [one.name for one in self.having(roles.VIABILITY)][:1]
         return [
             Gate.model_validate({"kind": kind, "channels": names})
             for kind, names in proposals.items()

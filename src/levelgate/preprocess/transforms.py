@@ -10,7 +10,7 @@ from levelgate.io.sample import Header
 from levelgate.io.value_scale import LINEAR, value_scales
 from levelgate.preprocess.column_values import pooled
 from levelgate.preprocess.panel import column_of, spellings
-from levelgate.preprocess.survey import Survey
+from levelgate.preprocess.survey import ChannelSurvey
 from levelgate.scales import MASS_COFACTOR, Transform, fit_transform
 from levelgate.settings.preparation import Preparation, Scale
 
@@ -74,7 +74,7 @@ def _worded(scale: str) -> str:
 
 
 def transform_kinds(
-    channels: Sequence[Channel], scales: Sequence[str], survey: Survey, where: str
+    channels: Sequence[Channel], scales: Sequence[str], survey: ChannelSurvey, where: str
 ) -> list[Transform]:
     """Each channel's transform, with none of the parameters that need the events."""
     are_counts = _are_ion_counts(survey)
@@ -103,7 +103,7 @@ def transform_kinds(
     return transforms
 
 
-def _are_ion_counts(survey: Survey) -> bool:
+def _are_ion_counts(survey: ChannelSurvey) -> bool:
     """A mass cytometer's table may name only markers. Counts start at zero, and many are zero."""
     if any(one.is_scatter or one.has_pulse_suffix or one.amplifier for one in survey.known):
         return False
@@ -116,7 +116,7 @@ def _are_ion_counts(survey: Survey) -> bool:
     return not any(has_noise) and 2 * int(sum(has_zeros)) >= len(columns)
 
 
-def _is_log_like(scatter: Channel, survey: Survey) -> bool:
+def _is_log_like(scatter: Channel, survey: ChannelSurvey) -> bool:
     """Scatter stays linear, unless that would crowd its events into a corner of the axis."""
     if scatter.is_log_amplified or survey.has_small_particles:
         return True
@@ -139,9 +139,8 @@ def fit_transforms(
     transforms = []
     each = scale_settings(channels, settings)
     for channel, kind, asked, values in zip(channels, kinds, each, linear.T, strict=True):
-        asked = asked.model_copy(
-            update={"cofactor": asked.cofactor or kind.parameters.get("cofactor")}
-        )
+        cofactor = asked.cofactor or kind.parameters.get("cofactor")
+        asked = asked.model_copy(update={"cofactor": cofactor})
         top = _top(channel, values, brightest) if kind.kind == "logicle" else None
         transforms.append(fit_transform(kind.kind, asked, values, top))
     return transforms

@@ -1,39 +1,29 @@
-"""From Snakemake's `config` to validated settings, with errors that a person can act on."""
+"""Validating settings, with errors that a person can act on."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from levelgate.errors import Problems, suggestion
 from levelgate.settings.section import Section
-from levelgate.settings.workflow import Settings
+
+Kind = TypeVar("Kind", bound=Section)
 
 
-def load_settings(config: Mapping[str, Any], problems: Problems) -> Settings:
+def validated(kind: type[Kind], config: Mapping[str, Any], problems: Problems) -> Kind:
     """The valid settings. Each faulty one is added to `problems` and left at its default."""
     given = {str(key): value for key, value in config.items() if value is not None}
-    demo = given.pop("demo", {})
-    if "samples" not in given and isinstance(demo, Mapping):
-        given = _merged(demo, given)
     try:
-        return Settings.model_validate(given)
+        return kind.model_validate(given)
     except ValidationError as error:
         # A value that fits no member of a union fails once for each member.
         faults = {_path(fault): fault for fault in reversed(error.errors())}
         for path, fault in reversed(faults.items()):
-            problems.add(_explain(path, fault))
+            problems.add(_explain(kind, path, fault))
         bad = {path[0] for path in faults}
-        return Settings.model_validate({key: given[key] for key in given.keys() - bad})
-
-
-def _merged(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
-    merged = {**under, **over}
-    for key, value in over.items():
-        if isinstance(value, Mapping) and isinstance(under.get(key), Mapping):
-            merged[key] = _merged(under[key], value)
-    return merged
+        return kind.model_validate({key: given[key] for key in given.keys() - bad})
 
 
 def sections_in(annotation: Any) -> Iterator[type[Section]]:
@@ -50,7 +40,7 @@ def _path(fault: ErrorDetails) -> tuple[str, ...]:
     return tuple(step for step in steps if "[" not in step and step not in ("bool", "str"))
 
 
-def _explain(path: tuple[str, ...], fault: ErrorDetails) -> str:
+def _explain(section: type[Section], path: tuple[str, ...], fault: ErrorDetails) -> str:
     key = ".".join(path)
     if fault["type"] == "missing":
         return f"The setting `{key}` is missing. Add it."
@@ -62,7 +52,6 @@ def _explain(path: tuple[str, ...], fault: ErrorDetails) -> str:
             reason = "use letters, digits, spaces, dots and hyphens"
         stop = "" if reason.endswith("?") else "."
         return f"The setting `{key}` is {fault['input']!r}: {reason[0].lower()}{reason[1:]}{stop}"
-    section: type[Section] = Settings
     for step in path[:-1]:
         if step in section.model_fields:
             section = next(sections_in(section.model_fields[step].annotation), section)

@@ -65,16 +65,14 @@ class Gate(Section):
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
-        complete, needs = {
-            "singlets": (len(self.channels) in (0, 2), "two channels or none"),
-            "viability": (len(self.channels) == 1, "one channel"),
-            "beads": (len(self.channels) == 1, "one channel"),
-            "dna": (len(self.channels) == 1, "one channel"),
-            "auto": (self.channels and self.pick, "channels and pick"),
-            "file": (self.path, "path"),
-        }[self.kind]
-        if not complete:
-            raise ValueError(f"a {self.kind} gate needs {needs}")
+        if self.kind == "singlets" and len(self.channels) not in (0, 2):
+            raise ValueError("a singlets gate needs two channels or none")
+        if self.kind in ("viability", "beads", "dna") and len(self.channels) != 1:
+            raise ValueError(f"a {self.kind} gate needs one channel")
+        if self.kind == "auto" and not (self.channels and self.pick):
+            raise ValueError("an auto gate needs channels and pick")
+        if self.kind == "file" and not self.path:
+            raise ValueError("a file gate needs path")
         return self
 
 

@@ -1,12 +1,9 @@
-"""The whole configuration of a run."""
+"""The settings of the cohort, the simulation, the experiments and the run."""
 
 from typing import Any, Literal
 
 from pydantic import Field, PositiveInt, field_validator
 
-from levelgate.errors import suggestion
-from levelgate.settings.methods import Methods, Pooling, Svm
-from levelgate.settings.preparation import Preparation
 from levelgate.settings.section import Section
 
 
@@ -66,7 +63,7 @@ class Export(Section):
     """Write each tube's populations as Gating-ML."""
 
 
-class Cohort(Section):
+class CohortSettings(Section):
     name: str | None = Field(default=None, pattern=r"^\w[\w .()+'-]*$", max_length=100)
     """Outputs go to `results/<name>/`. Default: the sheet's name, or `demo`."""
     samples: str | None = None
@@ -78,37 +75,7 @@ class Cohort(Section):
     """The condition that counts as positive. All others are negative."""
 
 
-class Analysis(Section):
-    methods: list[str] = Field(
-        default=["kmeans", "lstc", "levelset", "forest", "moments"], min_length=1
-    )
-    """Of these five and `gmm`."""
-    repeats: int = Field(default=100, ge=1, le=100_000)
-    """The number of half splits."""
-    svm: Svm = Svm()
-    classifier: str | None = None
-    """The method of the model and of the headline score. Default: the first of forest, levelset,
-    kmeans, gmm, lstc and moments that is in `methods`."""
-    populations: Literal["levelset", "kmeans", "gmm", "lstc"] | None = None
-    """The method whose clusters are reported. Default: the first of these that is in `methods`,
-    or else levelset."""
-
-    @field_validator("methods", mode="before")
-    @classmethod
-    def _split(cls, methods: Any) -> Any:
-        return methods.replace(",", " ").split() if isinstance(methods, str) else methods
-
-    @field_validator("methods", "classifier")
-    @classmethod
-    def _are_known(cls, given: Any) -> Any:
-        known = list(Methods.model_fields)
-        for name in given if isinstance(given, list) else filter(None, [given]):
-            if name not in known:
-                raise ValueError(f"there is no method '{name}'. {suggestion(name, known)}")
-        return list(dict.fromkeys(given)) if isinstance(given, list) else given
-
-
-class Run(Section):
+class RunSettings(Section):
     calibration: str | None = None
     """Pin the calibration to a copy of an earlier `calibration.json`, so that adding a subject
     repeats no work on the others."""
@@ -120,30 +87,3 @@ class Run(Section):
     simulation: Simulation = Simulation()
     demo: dict[str, Any] = Field(default={})
     """Settings that hold only when there is no sheet, and then yield to any given outside."""
-
-
-class Settings(Run, Methods, Analysis, Pooling, Preparation, Cohort):
-    """Every key of the configuration file."""
-
-    def preparation(self) -> Preparation:
-        """The per-sample settings. Unless they draw events, a new seed must not redo them."""
-        values = self.model_dump(include=set(Preparation.model_fields))
-        seed = self.seed if self.events_per_sample else 0
-        return Preparation.model_validate(values | {"seed": seed})
-
-    def options(self, method: str) -> dict[str, Any]:
-        return getattr(self, method).model_dump(mode="json")
-
-    @property
-    def classifier_method(self) -> str:
-        ranked = ["forest", "levelset", "kmeans", "gmm", "lstc", "moments"]
-        return self.classifier or next(name for name in ranked if name in self.methods)
-
-    @property
-    def population_method(self) -> str:
-        ranked = ["levelset", "kmeans", "gmm", "lstc"]
-        return self.populations or next((one for one in ranked if one in self.methods), ranked[0])
-
-    @property
-    def scored_methods(self) -> list[str]:
-        return list(dict.fromkeys([*self.methods, self.classifier_method]))

@@ -63,9 +63,8 @@ class Significance:
             top = self.density[where].argmax()
             peak = np.array([axis[at[top]] for axis, at in zip(self.axes, where, strict=True)])
             height, p_value = self.density[where][top], self._p_values[where].min()
-            regions.append(
-                Region(peak, float(height), float(p_value), np.flatnonzero(of_event == number))
-            )
+            events = np.flatnonzero(of_event == number)
+            regions.append(Region(peak, float(height), float(p_value), events))
         return regions
 
 

@@ -38,9 +38,8 @@ def given_grid(X: np.ndarray, H: np.ndarray, gridsize: int | Sequence[int]) -> l
         raise InputError(
             f"gridsize is {gridsize!r}; give one size, or one for each of {d} channels."
         )
-    sizes = np.array(
-        [as_count(size, "gridsize", 2) for size in np.broadcast_to(gridsize, d)], float
-    )
+    given = np.broadcast_to(gridsize, d)
+    sizes = np.array([as_count(size, "gridsize", 2) for size in given], float)
     if not _fits(sizes):
         raise InputError(
             f"gridsize {gridsize} is past the limits of {MAX_AXIS:,} on an axis and "
@@ -101,8 +100,6 @@ def edges(axes: Sequence[np.ndarray]) -> list[np.ndarray]:
 
 def look_up(values: np.ndarray, axes: Sequence[np.ndarray], X: np.ndarray) -> np.ndarray:
     """The value at the grid point nearest to each event, or zero off the grid."""
-    places = [
-        np.searchsorted(bounds, column, "right")
-        for bounds, column in zip(edges(axes), X.T, strict=True)
-    ]
+    columns = zip(edges(axes), X.T, strict=True)
+    places = [np.searchsorted(bounds, column, "right") for bounds, column in columns]
     return np.pad(values, 1)[tuple(places)]

@@ -48,9 +48,8 @@ def persistence(scales: Iterable[tuple[float, Significance]], names: Sequence[st
         for number, peak in enumerate(peaks):
             if number not in heirs:
                 heirs[number] = len(tracks)
-                tracks.append(
-                    {"from_factor": factor, "scales": 0} | dict(zip(names, peak, strict=True))
-                )
+                place = dict(zip(names, peak, strict=True))
+                tracks.append({"from_factor": factor, "scales": 0} | place)
             tracks[heirs[number]]["to_factor"] = factor
             tracks[heirs[number]]["scales"] += 1
             alive.append((heirs[number], peak))
@@ -61,18 +60,9 @@ def persistence(scales: Iterable[tuple[float, Significance]], names: Sequence[st
 def grid_table(found: Significance, names: Sequence[str], **more: np.ndarray) -> pd.DataFrame:
     """A row for each grid point within the box where there are events. Channels come first."""
     busy = np.argwhere(found.effective_events >= min(0.5, found.effective_events.max()))
-    box = tuple(
-        slice(max(low - 1, 0), high + 2) for low, high in zip(busy.min(0), busy.max(0), strict=True)
-    )
-    table = pd.MultiIndex.from_product(
-        [axis[part] for axis, part in zip(found.axes, box, strict=True)]
-    )
+    box = tuple(map(slice, np.maximum(busy.min(axis=0) - 1, 0), busy.max(axis=0) + 2))
+    axes = [axis[part] for axis, part in zip(found.axes, box, strict=True)]
+    table = pd.MultiIndex.from_product(axes).to_frame(False, name=list(names))
     gradient = found.gradient if found.slope is None else found.gradient * found.slope
-    return table.to_frame(False, name=list(names)).assign(
-        density=found.density[box].ravel(),
-        gradient=gradient[box].ravel().astype(int),
-        **{
-            name: values[box].ravel()
-            for name, values in ({"region": found.region_map} | more).items()
-        },
-    )
+    grids = {"density": found.density, "gradient": gradient.astype(int), "region": found.region_map}
+    return table.assign(**{name: values[box].ravel() for name, values in (grids | more).items()})

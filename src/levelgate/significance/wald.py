@@ -12,9 +12,8 @@ def hochberg(p_values: np.ndarray) -> np.ndarray:
     """Adjusted p-values. Rejecting those up to α is the step-up rule (Hochberg, 1988)."""
     descending = np.argsort(p_values)[::-1]
     adjusted = np.empty(len(p_values))
-    adjusted[descending] = np.minimum.accumulate(
-        p_values[descending] * np.arange(1, len(p_values) + 1)
-    )
+    ranks = np.arange(1, len(p_values) + 1)
+    adjusted[descending] = np.minimum.accumulate(p_values[descending] * ranks)
     return adjusted
 
 
@@ -45,7 +44,6 @@ def _is_negative_definite(A: np.ndarray) -> np.ndarray:
     is_negative = A[0, 0] < 0
     if len(A) > 1:
         A = A[..., is_negative]
-        is_negative[is_negative] = _is_negative_definite(
-            A[1:, 1:] - A[1:, :1] * A[:1, 1:] / A[0, 0]
-        )
+        complement = A[1:, 1:] - A[1:, :1] * A[:1, 1:] / A[0, 0]
+        is_negative[is_negative] = _is_negative_definite(complement)
     return is_negative

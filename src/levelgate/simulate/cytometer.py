@@ -46,12 +46,8 @@ def measure(
     n = simulation.events
     antigens = ["FS", "SS", *(marker.rsplit("-", 1)[0] for marker in markers)]
     counts = rng.multinomial(n, [population.share for population in populations])
-    light = np.concatenate(
-        [
-            _light(population, count, antigens, maturity, glow, rng)
-            for population, count in zip(populations, counts, strict=True)
-        ]
-    )
+    parts = zip(populations, counts, strict=True)
+    light = np.concatenate([_light(*part, antigens, maturity, glow, rng) for part in parts])
     names = np.repeat([population.name for population in populations], counts)
     doublets = rng.random(n) < 0.015
     light[doublets] += light[rng.integers(n, size=doublets.sum())] * [0.5, *[1] * 6]
@@ -98,9 +94,7 @@ def write_subject(
     for tube in simulation.tubes:
         markers = panels.loc[tube, DETECTORS].tolist()
         named = zip(["FS", "SS", *DETECTORS], ["FS Lin", "SS Log", *markers], strict=True)
-        channels = [
-            *(Channel(name, marker, TOP) for name, marker in named),
-            Channel("TIME", "", 1024),
-        ]
+        channels = [Channel(name, marker, TOP) for name, marker in named]
+        channels.append(Channel("TIME", "", 1024))
         raw, _ = measure(subject, tube, markers, simulation, seed)
         write_fcs(folder / subject.file(tube), raw, channels, stated)

@@ -1,6 +1,8 @@
 """Who is in the simulated cohort, and what their files are called."""
 
 from dataclasses import dataclass
+from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -39,3 +41,15 @@ def subjects(simulation: Simulation, seed: int) -> list[Subject]:
         Subject(number, float(share), number % 2 if simulation.batch_shift else 0)
         for number, share in enumerate(rng.permutation(shares), 1)
     ]
+
+
+def sheet(simulation: Simulation, seed: int) -> list[dict[str, Any]]:
+    """The rows of a sheet like a user's, with each subject's true share of blasts as well."""
+    rows = []
+    for one, tube in product(subjects(simulation, seed), simulation.tubes):
+        row = {"file": f"{one.folder}/{one.file(tube)}", "subject": str(one.number)}
+        row |= {"condition": one.condition, "tube": tube}
+        if simulation.batch_shift:
+            row["batch"] = "AB"[one.batch]
+        rows.append(row | {"simulated_blast_share": one.blast_share})
+    return rows

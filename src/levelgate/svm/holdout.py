@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from levelgate.arrays import as_count, as_matrix, in_threads
 from levelgate.errors import InputError
-from levelgate.svm.machine import Tuning, train
-from levelgate.svm.splits import Design
+from levelgate.svm.splits import SubjectSplits
+from levelgate.svm.training import Tuning, train
 
 
 def repeated_holdout(
@@ -33,39 +33,44 @@ def repeated_holdout(
     same entry in `subjects` stay on one side. `Tuning` describes the other arguments.
     """
     tuning = Tuning(kernel, costs, gammas, as_count(folds, "folds", 2), scaling)
-    design = Design(is_positive, subjects)
-    decisions = held_out_decisions(features, design, tuning, repeats, seed, n_jobs)
-    return score_table(decisions, design.is_positive)
+    splits = SubjectSplits(is_positive, subjects)
+    decisions = held_out_decisions(features, splits, tuning, repeats, seed, n_jobs)
+    return score_table(decisions, splits.is_positive)
 
 
 def held_out_decisions(
-    features: ArrayLike, design: Design, tuning: Tuning, repeats: int, seed: int, n_jobs: int = 1
+    features: ArrayLike,
+    splits: SubjectSplits,
+    tuning: Tuning,
+    repeats: int,
+    seed: int,
+    n_jobs: int = 1,
 ) -> np.ndarray:
     """(repeats, rows) decision values, NaN where the row was trained on."""
     matrix = as_matrix(features, "features")
-    if len(matrix) != len(design.is_positive):
+    if len(matrix) != len(splits.is_positive):
         raise InputError(
-            f"features has {len(matrix)} rows but is_positive has {len(design.is_positive)}."
+            f"features has {len(matrix)} rows but is_positive has {len(splits.is_positive)}."
         )
-    design.require_classes()
+    splits.require_classes()
 
     def one(half: tuple[np.ndarray, np.random.Generator]) -> np.ndarray:
-        return split_decisions(matrix, design, half[0], tuning, half[1])
+        return split_decisions(matrix, splits, half[0], tuning, half[1])
 
-    return np.array(in_threads(one, design.halves(repeats, seed), n_jobs))
+    return np.array(in_threads(one, splits.halves(repeats, seed), n_jobs))
 
 
 def split_decisions(
     features: np.ndarray,
-    design: Design,
+    splits: SubjectSplits,
     training: np.ndarray,
     tuning: Tuning,
     rng: np.random.Generator,
 ) -> np.ndarray:
     """Train on some rows and decide the others. The training rows get NaN."""
-    machine = train(features[training], design.of(training), tuning, rng)
+    svm = train(features[training], splits.of(training), tuning, rng)
     decisions = np.full(len(features), np.nan)
-    decisions[~training] = machine.decide(features[~training])
+    decisions[~training] = svm.decide(features[~training])
     return decisions
 
 

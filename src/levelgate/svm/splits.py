@@ -11,7 +11,7 @@ from levelgate.errors import InputError
 SMALLEST_CLASS = 3
 
 
-class Design:
+class SubjectSplits:
     """The class of each row, and the subject that it belongs to."""
 
     def __init__(self, is_positive: ArrayLike, subjects: ArrayLike | None = None) -> None:
@@ -27,8 +27,8 @@ class Design:
         self.stratum = (share > 0).astype(int) + (share == 1)  # Negative, both by turns, positive.
         self.class_sizes = int((share > 0).sum()), int((share < 1).sum())
 
-    def of(self, rows: np.ndarray) -> "Design":
-        return Design(self.is_positive[rows], self.subject[rows])
+    def of(self, rows: np.ndarray) -> "SubjectSplits":
+        return SubjectSplits(self.is_positive[rows], self.subject[rows])
 
     def require_classes(self, least: int = SMALLEST_CLASS) -> None:
         if min(self.class_sizes) < least:

@@ -1,0 +1,12 @@
+from .density.bandwidth import normal_scale_bandwidth as normal_scale_bandwidth
+from .density.bandwidth import plugin_bandwidth as plugin_bandwidth
+from .density.kernel import kernel_density as kernel_density
+from .density.partition import AdaptivePartition as AdaptivePartition
+from .errors import InputError as InputError
+from .io.read import read_sample as read_sample
+from .levelset.clustering import LevelSetClustering as LevelSetClustering
+from .levelset.tree import level_set_tree as level_set_tree
+from .outliers.lof import local_outlier_factor as local_outlier_factor
+from .significance.features import feature_significance as feature_significance
+from .significance.scale_space import scale_space as scale_space
+from .svm.holdout import repeated_holdout as repeated_holdout

@@ -1,0 +1,118 @@
+"""The scores in brief: a table, and the few sentences that a run ends with."""
+
+import numpy as np
+import pandas as pd
+
+from levelgate.cohort.samples import COMBINED
+from levelgate.evaluation.chance import LEVEL
+from levelgate.evaluation.intervals import paired_interval
+from levelgate.evaluation.nuisances import BATCH, EVENT_COUNT
+
+BASELINE = "moments"
+_CONFOUNDED = 0.6  # The AUC of the batch alone above which the headline carries a warning.
+_TELLING = 0.9  # The same for another nuisance, in a study too small for it to be significant.
+
+
+def summary(scores: pd.DataFrame, warning: str) -> pd.DataFrame:
+    """For each method and tube: F1 over the splits, and its paired gain on the baseline."""
+    rows = []
+    for (method, tube), own in scores.groupby(["method", "tube"], sort=False):
+        low, median, high = own.f1.quantile([0.025, 0.5, 0.975])
+        baseline = scores.f1[(scores.method == BASELINE) & (scores.tube == tube)].to_numpy()
+        compared = len(baseline) and method != BASELINE
+        gain = paired_interval(own.f1.to_numpy() - baseline) if compared else [np.nan] * 3
+        row = {"method": method, "tube": tube, "mean_f1": own.f1.mean(), "median_f1": median}
+        row |= {"f1_2.5%": low, "f1_97.5%": high}
+        row |= dict(own[["auc", "sensitivity", "specificity"]].mean())
+        row |= zip(["gain_on_moments", "gain_low", "gain_high"], gain, strict=True)
+        rows.append(row | {"warning": warning})
+    return pd.DataFrame(rows)
+
+
+def headline(
+    brief: pd.DataFrame,
+    other_splits: pd.DataFrame,
+    chance: pd.DataFrame,
+    positive: str,
+    is_simulated: bool,
+) -> list[str]:
+    """Whether the method chosen beforehand, and not the best one, beats chance. Then warnings."""
+    test, nuisances = chance.iloc[0], chance.iloc[1:]
+    method, has_batches = test.predictor, BATCH in set(nuisances.predictor)
+    combined = brief[brief.tube == COMBINED].set_index("method")
+    own = combined.loc[method]
+    checks = other_splits[(other_splits.method == method) & (other_splits.tube == COMBINED)]
+    across = checks.auc[checks.split == "leave one batch out"].mean()
+    warnings = [_warning(nuisance, across) for _, nuisance in nuisances.iterrows()]
+    warnings = [warning for warning in warnings if warning]
+
+    # Event counts were matched, so they cannot be behind the score.
+    rivals = nuisances[nuisances.predictor != EVENT_COUNT]
+    is_in_doubt = any(_predicts(nuisance) for _, nuisance in rivals.iterrows())
+
+    sentences = ["Simulated cohort."] if is_simulated else []
+    sentences.append(_verdict(test, has_batches, is_in_doubt))
+    sentences.append(
+        f"'{positive}' against the rest, on held-out subjects: mean F1 {own.mean_f1:.2f} with "
+        f"{method} (95% of splits: {own['f1_2.5%']:.2f} to {own['f1_97.5%']:.2f}; "
+        f"AUC {own.auc:.2f})."
+    )
+    if test.least_p < 1:
+        where = " within batches" if has_batches else ""
+        shuffled = f"F1 {test.chance_f1:.2f}, AUC {test.chance_auc:.2f}"
+        sentences.append(f"With the conditions shuffled{where}: {shuffled}.")
+    if method != BASELINE and BASELINE in combined.index:
+        sentences.append(f"The baseline, channel moments: F1 {combined.mean_f1[BASELINE]:.2f}.")
+    return [" ".join(sentences), *filter(None, [own.warning]), *warnings]
+
+
+def beats_chance(auc: float, p_value: float) -> bool:
+    return p_value <= LEVEL and auc > 0.5
+
+
+def _verdict(test: pd.Series, has_batches: bool, is_in_doubt: bool) -> str:
+    p_value = f"permutation p = {test.p_value:.2g}"
+    if beats_chance(test.auc, test.p_value):
+        doubt = ", but this may be an artefact: see the warnings" if is_in_doubt else ""
+        return f"The conditions can be told apart ({p_value}){doubt}."
+    if test.least_p >= 1:
+        return f"No finding: nothing can tell the conditions from the batches ({p_value})."
+    if test.least_p > LEVEL:
+        return (
+            f"No finding: with so few subjects{' in each batch' if has_batches else ''}, no score "
+            f"can be told from chance ({p_value}; the least possible is {test.least_p:.2g})."
+        )
+    return f"No finding: the score is no better than chance ({p_value})."
+
+
+def _predicts(nuisance: pd.Series) -> bool:
+    enough = _CONFOUNDED if nuisance.predictor == BATCH else _TELLING
+    return beats_chance(nuisance.auc, nuisance.p_value) or nuisance.auc >= enough
+
+
+def _warning(nuisance: pd.Series, auc_across_batches: float) -> str:
+    name, evidence = nuisance.predictor, f"AUC {nuisance.auc:.2f} (p = {nuisance.p_value:.2g})"
+    predicts = _predicts(nuisance)
+    differing = f" The odd ones out: {nuisance.differing}." if nuisance.differing else ""
+    if predicts and name == BATCH:
+        across = "it cannot be tested"
+        if not np.isnan(auc_across_batches):
+            across = f"the AUC is {auc_across_batches:.2f}"
+        return (
+            "Batch and condition are confounded: the batch alone predicts the condition with "
+            f"{evidence}, so this score may reflect the batches. On batches left out of training "
+            f"{across}."
+        )
+    if predicts and name == EVENT_COUNT:
+        return (
+            f"The event count alone predicts the condition, with {evidence}. Counts were matched "
+            "before scoring and testing, but the samples may have been handled differently."
+        )
+    if predicts:
+        return (
+            f"The files' {name} alone can predict the condition, with {evidence}, so any "
+            f"difference may come from the measurement and not from the cells.{differing}"
+        )
+    if nuisance.changes_scale:
+        return f"The files differ in {name}, which can split one population in two.{differing}"
+    return ""

@@ -1,0 +1,1 @@
+"""From a tube's events to each subject's features. `registry` lists the methods."""

@@ -1,0 +1,46 @@
+"""Each subject's features under a fitted method."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from levelgate.cohort.samples import Key
+from levelgate.io.archive import load
+from levelgate.methods.fitting import FittedMethod
+from levelgate.methods.selection import SelectedEvents
+
+
+@dataclass
+class Features:
+    """One row for each member, and how the method wants its rows treated by the SVM."""
+
+    keys: list[Key]
+    values: np.ndarray
+    events: np.ndarray  # How many events each row rests on.
+    scaling: str
+    gammas: tuple[float, ...] | None
+
+    @classmethod
+    def of(cls, selected: SelectedEvents, fitted: FittedMethod) -> "Features":
+        rows = [(fitted.features(events), len(events)) for events in selected]
+        values, counts = (np.array(column) for column in zip(*rows, strict=True))
+        keys = [member.key for member in selected.members]
+        return cls(keys, values, counts, fitted.method.scaling, fitted.method.gammas)
+
+    @classmethod
+    def joined(cls, tubes: Sequence["Features"]) -> "Features":
+        """The tubes side by side, for the members that have them all."""
+        places = [{key: row for row, key in enumerate(tube.keys)} for tube in tubes]
+        keys = [key for key in tubes[0].keys if all(key in place for place in places)]
+        picked = [
+            (tube, [place[key] for key in keys]) for tube, place in zip(tubes, places, strict=True)
+        ]
+        values = np.hstack([tube.values[rows] for tube, rows in picked])
+        events = np.sum([tube.events[rows] for tube, rows in picked], axis=0)
+        return cls(keys, values, events, tubes[0].scaling, tubes[0].gammas)
+
+
+def load_features(paths: Iterable[Path]) -> list[Features]:
+    return [load(path, Features) for path in paths]

@@ -1,0 +1,1 @@
+"""The stored model: training it, opening it, and scoring subjects with it."""

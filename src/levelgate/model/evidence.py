@@ -1,0 +1,70 @@
+"""Where the classifier's evidence lies: which populations make the positive subjects positive."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from levelgate.arrays import thinned
+from levelgate.cohort.design import StudyDesign
+from levelgate.cohort.tube import Tube
+from levelgate.methods.base import shares
+from levelgate.methods.features import Features
+from levelgate.methods.selection import SelectedEvents
+from levelgate.model.trained import Model, TubeModel
+
+_SUBJECTS = 24  # Of each class.
+
+
+def evidence_table(
+    tube: Tube, model: Model, features: Sequence[Features], types: pd.DataFrame, design: StudyDesign
+) -> pd.DataFrame:
+    joined, own, labelled = Features.joined(features), model.tubes[tube.name], design.labelled()
+    is_positive = dict(zip(labelled.keys, labelled.is_positive.tolist(), strict=True))
+
+    def some(side: bool) -> SelectedEvents:
+        members = [one for one in tube.members if is_positive.get(one.key) is side]
+        rng = np.random.default_rng(own.selection.seed)
+        drawn = [members[at] for at in thinned(np.arange(len(members)), _SUBJECTS, rng)]
+        return SelectedEvents.of(replace(tube, members=drawn), own.selection)
+
+    # The other tubes are those of the median negative subject, so that only this one can tell.
+    negatives = joined.values[[is_positive.get(key) is False for key in joined.keys]]
+    host = negatives[np.argsort(model.svm.decide(negatives))[len(negatives) // 2]]
+    first = sum(one.values.shape[1] for one in features[: list(model.tubes).index(tube.name)])
+
+    def score(rows: np.ndarray) -> np.ndarray:
+        whole = np.tile(host, (len(rows), 1))
+        whole[:, first : first + rows.shape[1]] = rows
+        return model.svm.decide(whole)
+
+    shifts = score_shifts(own, some(True), some(False), score)
+    table = types[["tube", "population", "name", "mean_share"]]
+    return table.assign(score_shift=shifts[table.population.astype(int) - 1].round(9))
+
+
+def score_shifts(
+    tube: TubeModel,
+    positives: Iterable[np.ndarray],
+    negatives: Iterable[np.ndarray],
+    score: Callable[[np.ndarray], np.ndarray],
+) -> np.ndarray:
+    """For each population, the mean fall in score when it is cut to its share among negatives.
+
+    The subjects are given as their events in this tube. `score` takes rows of its features.
+    """
+    n, rng = tube.populations.method.n_clusters, np.random.default_rng(tube.selection.seed)
+    usual = np.mean([shares(tube.populations.labels(events), n) for events in negatives], axis=0)
+    falls = []
+    for events in positives:
+        labels = tube.populations.labels(events)
+        rows = np.tile(tube.classifier.features(events), (n + 1, 1))
+        for population in np.flatnonzero(shares(labels, n) > usual):
+            others = events[labels != population]
+            due = round(len(others) * usual[population] / (1 - usual[population]))
+            kept = thinned(events[labels == population], due, rng)
+            rows[population] = tube.classifier.features(np.concatenate([others, kept]))
+        scores = score(rows)
+        falls.append(scores[n] - scores[:n])
+    return np.mean(falls, axis=0)

@@ -1,0 +1,120 @@
+"""The fitted pipeline, which scores new subjects."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from levelgate.cohort.matching import as_in_training
+from levelgate.cohort.samples import SheetRow
+from levelgate.methods.base import shares
+from levelgate.methods.fitting import FittedMethod
+from levelgate.methods.selection import Selection
+from levelgate.preprocess.calibration import NO_MATRIX, Calibration
+from levelgate.preprocess.outlier_scores import outlier_scores
+from levelgate.preprocess.summary import summarise
+from levelgate.svm.training import TrainedSvm
+
+FORMAT = 2
+
+
+@dataclass
+class TrainingSummary:
+    """The training samples' channel quantiles, to tell when a new sample is unlike them all."""
+
+    summaries: np.ndarray  # (samples, quantiles, channels), less the extremes.
+    spread: np.ndarray
+    limit: float
+    fewest_events: int
+
+    @classmethod
+    def of(cls, summaries: np.ndarray, counts: np.ndarray) -> "TrainingSummary":
+        inner = summaries[counts > 0, 1:-1]
+        spread = np.median(np.ptp(inner, axis=1), axis=0)
+        known = cls(inner, np.where(spread > 0, spread, 1), 0, int(counts[counts > 0].min()))
+        nearest = [np.sort(known._distances(one).max(axis=1))[:2][-1] for one in inner]
+        known.limit = 1.5 * float(np.quantile(nearest, 0.95))
+        return known
+
+    def _distances(self, summary: np.ndarray) -> np.ndarray:
+        return np.abs((self.summaries - summary) / self.spread).mean(axis=1)
+
+    def strange_channel(self, events: np.ndarray) -> int | None:
+        """The channel that differs most from the nearest training sample, if that one is far."""
+        distances = self._distances(summarise(events)[1:-1])
+        nearest = distances[distances.max(axis=1).argmin()]
+        return int(nearest.argmax()) if nearest.max() > self.limit else None
+
+
+@dataclass
+class TubeScore:
+    """What one tube says of a new subject."""
+
+    features: np.ndarray
+    shares: np.ndarray
+    warnings: list[str]
+
+
+@dataclass
+class TubeModel:
+    calibration: Calibration
+    lof_k: int
+    selection: Selection
+    classifier: FittedMethod
+    populations: FittedMethod
+    population_names: dict[int, str]  # By number, from 1.
+    training_summary: TrainingSummary
+    usual_count: int | None = None  # Of a training subject's events. Format 1 has none.
+    compensations: list[str] = field(default_factory=list)  # Of the training files; likewise.
+
+    def read(self, rows: Sequence[SheetRow]) -> TubeScore | None:
+        """From one subject's files of this tube. None if they have no usable event."""
+        every, warnings = [], []
+        for row in rows:
+            events, _, notes, _ = self.calibration.clean(
+                self.calibration.read(row.source), row.file
+            )
+            every.append(events)
+            lacks_matrix = notes["compensation"] == NO_MATRIX
+            if lacks_matrix and self.compensations and NO_MATRIX not in self.compensations:
+                warnings.append(f"{row.file} is not compensated, but every training sample was")
+            if (
+                len(events)
+                and (channel := self.training_summary.strange_channel(events)) is not None
+            ):
+                label = self.calibration.labels[channel]
+                warnings.append(f"{row.file} is unlike any training sample, most of all in {label}")
+        if not (total := sum(map(len, every))):
+            return None
+        if (
+            2 * total < self.training_summary.fewest_events
+        ):  # Noisy shares can pass for abnormal ones.
+            warnings.append(f"{rows[0].file} has under half the events of any training sample")
+        counted = shares(
+            self.populations.labels(np.concatenate(every)), self.populations.method.n_clusters
+        )
+        return TubeScore(self._features(rows, every), counted, warnings)
+
+    def _features(self, rows: Sequence[SheetRow], files: list[np.ndarray]) -> np.ndarray:
+        if self.usual_count:
+            files = as_in_training(files, self.usual_count, self.selection.seed)
+        chosen = [
+            self.selection.of(row.file, events, partial(self._scores, events))
+            for row, events in zip(rows, files, strict=True)
+        ]
+        return self.classifier.features(np.concatenate(chosen))
+
+    def _scores(self, events: np.ndarray) -> np.ndarray:
+        return outlier_scores(events, [self.lof_k])[0]
+
+
+@dataclass
+class Model:
+    format: int
+    version: str  # Of levelgate.
+    is_simulated: bool
+    positive: str
+    negative: str
+    tubes: dict[str, TubeModel]
+    svm: TrainedSvm

@@ -1,0 +1,115 @@
+"""What the rules need to know about a run: its tubes, chunks and files."""
+
+import re
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from levelgate.cohort.samples import SheetRow, VisitFiles
+from levelgate.cohort.sheet import describe_columns
+from levelgate.errors import Problems
+from levelgate.io.source import Source
+from levelgate.pipeline.inputs import Inputs
+from levelgate.pipeline.names import chunks, safe_names
+from levelgate.pipeline.settings import Settings
+from levelgate.pipeline.study import Study
+
+_AML_FILES = 359 * 8
+
+
+class Plan(Study):
+    """A study laid out as jobs. Tubes are known here, and in every path, by their safe names."""
+
+    def __init__(self, config: Mapping[str, Any], check_files: bool) -> None:
+        super().__init__(config, problems := Problems())
+        self.inputs = Inputs(self)
+        lines = self.inputs.check(problems) if check_files and self.sheet else []
+        problems.refuse()
+        if self.sheet and lines:
+            table = f"Every decision, with its reason: {self.folder}/tables/channels.tsv"
+            lines = [describe_columns(self.sheet), self.design.describe(), *lines, table]
+            print("\n".join(lines), file=sys.stderr)
+        self.tube_names = safe_names(self.samples.by_tube)
+        self.tubes = list(self.tube_names)
+        self._sizes = {row: self._size(row) for row in self.samples.rows}
+        self.chunks = {
+            tube: chunks(self.rows(tube), self.settings.batch_size, self._sizes.__getitem__)
+            for tube in self.tubes
+        }
+
+    def _size(self, row: SheetRow) -> int:
+        return 32 * self.settings.simulation.events if self.is_simulated else row.source.stamp()[0]
+
+    def rows(self, tube: str | None = None, chunk: str | None = None) -> list[SheetRow]:
+        if tube is None:
+            return self.samples.rows
+        return self.chunks[tube][chunk] if chunk else self.samples.by_tube[self.tube_names[tube]]
+
+    def calibration_rows(self, tube: str) -> list[SheetRow]:
+        return [] if self.pinned else self.samples.calibration_rows(self.tube_names[tube])
+
+    def members(self, *tubes: str) -> dict[str, list[VisitFiles]]:
+        names = [self.tube_names[tube] for tube in tubes]
+        return {name: self.samples.members(name) for name in names}
+
+    @property
+    def study_tubes(self) -> list[str]:
+        safe = {name: tube for tube, name in self.tube_names.items()}
+        return [safe[name] for name in self.settings.studies.tubes or safe]
+
+    def files(self, rows: Sequence[SheetRow]) -> dict[str, Source]:
+        return {row.file: row.source for row in rows}
+
+    def checksums(self, rows: Sequence[SheetRow]) -> dict[str, str]:
+        """Simulated files have none yet. They are the outputs of a rule."""
+        if self.is_simulated:
+            return {}
+        return {row.file: self.inputs.checksum(row.source) for row in rows}
+
+    def paths(self, rows: Sequence[SheetRow]) -> list[str]:
+        """What holds these files, as a rule's input: each file, its zip, or a simulated folder."""
+        if self.is_simulated:
+            return sorted({str(Path(row.source.path).parent) for row in rows})
+        return declarable([row.source for row in rows])
+
+    def largest_megabytes(self, wildcards: Any) -> float:
+        """Of the input files of a job's chunk, else of its tube, else of the cohort."""
+        rows = self.rows(wildcards.get("tube"), wildcards.get("chunk"))
+        return max(self._sizes[row] for row in rows) / 1e6
+
+    def pool_megabytes(self, wildcards: Any) -> float:
+        """A pool grows with its tube's files, up to its limit."""
+        whole = sum(self._sizes[row] for row in self.rows(wildcards.get("tube"))) / 1e6
+        return min(whole, 120) + self.largest_megabytes(wildcards)
+
+    @property
+    def notice(self) -> str:
+        """What every figure of this cohort says under its title."""
+        simulation = self.settings.simulation
+        size = f"{simulation.subjects} subjects, {simulation.events:,} events in each file"
+        return f"Simulated cohort: {size}" if self.is_simulated else ""
+
+    def comparability(self) -> dict[str, bool]:
+        """The fields of `experiments.published.Comparability`."""
+        keys = {"lof_k", "lof_cutoff", "kmeans", "lstc", "svm"}
+        keys |= {"gates", "normalisation", "events_per_sample"}
+        ours, theirs = (one.model_dump(include=keys) for one in (self.settings, Settings()))
+        return {
+            "is_simulated": self.is_simulated,
+            "is_aml_release": self.settings.thesis.aml_release,
+            "is_whole": sum(bool(row.condition) for row in self.samples.rows) == _AML_FILES,
+            "has_its_settings": ours == theirs,
+        }
+
+
+def declarable(sources: Sequence[Source]) -> list[str]:
+    """The paths that Snakemake can take as inputs. Checksums watch the others just as well.
+
+    It would read braces as wildcards, put a `$` into a cluster's shell command, and refuse a file
+    dated in the future, as an instrument in another time zone dates them.
+    """
+    paths = dict.fromkeys(Path(source.path) for source in sources)
+    plain = [path for path in paths if re.fullmatch(r"[\w./ ()+,=@-]*\w", str(path))]
+    return [str(path) for path in plain if path.stat().st_mtime < time.time()]

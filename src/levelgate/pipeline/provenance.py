@@ -1,0 +1,165 @@
+"""What each result was made from, recorded among the results.
+
+A job's record holds its code's fingerprint, its parameters, and for each input either the digest of
+the record that its maker should have, or a checksum. So a change anywhere upstream shows in it,
+whatever the files' dates say, and whether or not `.snakemake/` has survived.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import snakemake.workflow
+from pydantic_core import to_json
+from snakemake.exceptions import InputFunctionException
+from snakemake.iocontainers import OutputFiles
+from snakemake.persistence import ParamsChange
+from snakemake.settings.types import RerunTrigger
+
+from levelgate.io.source import Source
+from levelgate.pipeline.code import fingerprint
+from levelgate.pipeline.job import DELIVERED
+
+Wildcards = tuple[tuple[str, str], ...]
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(to_json(value, inf_nan_mode="strings")).hexdigest()[:16]
+
+
+def _brief(value: object) -> object:
+    """A value as JSON would hold it or, if that is long, its digest."""
+    text = to_json(value, inf_nan_mode="strings")
+    return json.loads(text) if len(text) <= 300 else _digest(value)
+
+
+def _frozen(wildcards: Mapping[str, str]) -> Wildcards:
+    return tuple(sorted(wildcards.items()))
+
+
+class Provenance:
+    def __init__(self, workflow: Any, results: Path) -> None:
+        self._workflow, self._results = workflow, results
+        self._made_from = cache(self._ingredients)
+        self._version = cache(self._version_of)
+
+    def _ingredients(self, name: str, wildcards: Wildcards) -> dict[str, object]:
+        """What a job would be made from now."""
+        rule = self._workflow.get_rule(name)
+        inputs = rule.expand_input(dict(wildcards))[0]
+        params = rule.expand_params(dict(wildcards), inputs, OutputFiles(), None)[0]
+        script = Path(rule.basedir.get_path_or_uri(secret_free=True), rule.script)
+        # A method's options are defined beside its code, which the script loads by name.
+        modules = sorted({type(value).__module__ for value in params})
+        found: dict[str, object] = {"code": fingerprint(script, *modules)}
+        found |= {f"params.{key}": _brief(value) for key, value in params.items()}
+        for key, given in inputs.items():
+            paths: list[Any] = [given] if isinstance(given, str) else given
+            # The user's files are `ancient`, and their checksums are parameters.
+            versions = [self._version(str(path)) for path in paths if not path.is_ancient]
+            found[f"input.{key}"] = _digest(versions)
+        return found
+
+    def _version_of(self, path: str) -> str:
+        for rule in self._workflow.rules:
+            if rule.is_producer(path):
+                return _digest(self._made_from(rule.name, _frozen(rule.get_wildcards(path))))
+        return Source(path).checksum()
+
+    def covers(self, job: Any) -> bool:
+        return bool(job.log) and Path(job.log[0]).is_relative_to(self._results / "logs")
+
+    def _record_path(self, job: Any) -> Path:
+        within = Path(job.log[0]).relative_to(self._results / "logs")
+        return self._results / "provenance" / within.with_suffix(".json")
+
+    def changes(self, job: Any) -> ParamsChange:
+        """How a job differs from the one that made its outputs. With no record, wholly."""
+        now = self._made_from(job.rule.name, _frozen(job.wildcards_dict))
+        before = _read(self._record_path(job)).get("made_from", {})
+        if not before:
+            return ParamsChange({"not recorded"}, set(), set(job.output))
+        changed = {key for key in now | before if now.get(key) != before.get(key)}
+        described = ({f"{key}={one.get(key)}" for key in changed} for one in (before, now))
+        return ParamsChange(*described, set(job.output))
+
+    def record(self, job: Any) -> None:
+        delivered = Path(job.log[0]).with_suffix(DELIVERED)
+        files = [*job.output, *job.log, job.benchmark, *_read(delivered).get("files", [])]
+        files += [f"{path}/.snakemake_timestamp" for path in job.output if path.is_directory]
+        record = {
+            "rule": job.rule.name,
+            "wildcards": job.wildcards_dict,
+            "made_from": self._made_from(job.rule.name, _frozen(job.wildcards_dict)),
+            "files": sorted({str(Path(file).relative_to(self._results)) for file in files}),
+        }
+        (path := self._record_path(job)).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(record, indent=1))
+        delivered.unlink(missing_ok=True)
+
+    def remove_outdated(self, pinned: str | None) -> None:
+        """Remove what earlier runs made from other settings, files or code, and nothing else.
+
+        A `pinned` calibration is an input, even where it lies among the results.
+        """
+        if self._workflow.touch or RerunTrigger.PARAMS not in self._workflow.rerun_triggers:
+            return  # The user has asked to keep them.
+        for path in list((self._results / "provenance").rglob("*.json")):
+            if (record := _read(path)) and not self._is_current(record):
+                files = [self._results / file for file in record["files"]]
+                kept = Path(pinned).resolve() if pinned else None
+                self._remove([*(file for file in files if file.resolve() != kept), path])
+
+    def _is_current(self, record: dict[str, Any]) -> bool:
+        if not self._workflow.is_rule(record["rule"]):
+            return False
+        try:
+            now = self._made_from(record["rule"], _frozen(record["wildcards"]))
+        except InputFunctionException:  # Its tube or chunk is gone.
+            return False
+        return now == record["made_from"]
+
+    def _remove(self, paths: Iterable[Path]) -> None:
+        for path in paths:
+            if path.is_relative_to(self._results) and ".." not in path.parts:
+                with suppress(OSError):  # A folder stays until it is empty.
+                    path.unlink(missing_ok=True)
+                    path.parent.rmdir()
+
+    def replace_metadata(self) -> None:
+        """Have Snakemake ask these records, and not its own, whether a job is up to date.
+
+        It has no setting for this. Its own are lost with `.snakemake/`, and then it trusts dates.
+        """
+        for name in "FilePersistence", "DbPersistence":
+            setattr(snakemake.workflow, name, _consulting(self, getattr(snakemake.workflow, name)))
+
+
+def _read(path: Path) -> dict[str, Any]:
+    """A record that is missing, or was cut short, vouches for nothing."""
+    try:
+        return json.loads(path.read_text())
+    except (OSError, ValueError):
+        return {}
+
+
+def _consulting(provenance: Provenance, persistence: Any) -> type:
+    class Recorded(persistence):
+        def has_metadata(self, job: Any) -> bool:
+            return provenance.covers(job) or super().has_metadata(job)
+
+        def params_changed(self, job: Any, file: Any = None) -> Any:
+            if provenance.covers(job):
+                return provenance.changes(job)
+            return super().params_changed(job, file)
+
+        async def finished(self, job: Any) -> None:
+            await super().finished(job)
+            if provenance.covers(job):
+                provenance.record(job)
+
+    return Recorded

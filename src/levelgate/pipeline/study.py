@@ -1,0 +1,109 @@
+"""From a configuration to the study that it describes."""
+
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from levelgate.cohort.design import StudyDesign
+from levelgate.cohort.samples import SampleTable, SheetRow
+from levelgate.cohort.sheet import locate_sheet, read_sheet
+from levelgate.errors import InputError, Problems, listing
+from levelgate.io.source import Source
+from levelgate.pipeline.settings import Settings, load_settings
+from levelgate.settings.preparation import CALIBRATION_FORMAT, Preparation
+from levelgate.simulate import design as simulated
+
+
+class Study:
+    """Every fault of the settings or the sheet is added to `problems`."""
+
+    def __init__(self, config: Mapping[str, Any], problems: Problems) -> None:
+        self.settings = settings = load_settings(config, problems)
+        self.is_simulated = settings.samples is None
+        name = settings.name or re.sub(r"[^\w-]", "_", Path(settings.samples or "demo").stem)
+        self.folder = Path("results", name)
+        self.sheet: Source | None = None
+        self.samples = SampleTable([])
+        self.pinned: dict[str, Any] = {}  # Each tube's calibration, as it was stored.
+
+        faults_of_settings = len(problems.found)
+        with problems.gather():
+            rows = self._simulated_rows() if self.is_simulated else self._sheet_rows(problems)
+            self.samples = SampleTable(rows)
+        positive = simulated.POSITIVE if self.is_simulated else settings.positive
+        self.design = StudyDesign.of(self.samples, positive)
+        if not self.samples.rows:
+            return
+        if not self.design.positive:
+            problems.add(f"{self.sheet}: {self.design.explain_positive(positive)}")
+        elif len(problems.found) == faults_of_settings:  # Missing rows would falsify the counts.
+            self.design.check_classes(self.samples, self.sheet, problems)
+        _check_tube_names(settings, self.samples, problems)
+        with problems.gather():
+            self.pinned = _pinned(settings, self.samples)
+
+    def _sheet_rows(self, problems: Problems) -> list[SheetRow]:
+        samples, data = self.settings.samples or "", self.settings.data
+        if self.settings.thesis.aml_release and not data and not Path(samples).is_file():
+            raise InputError(
+                "The AML release is not here. Download FR-FCM-ZZYA from FlowRepository, with its "
+                "attachments, and add `--config data=FOLDER_OR_ZIP`."
+            )
+        self.sheet, folder = locate_sheet(samples, data)
+        return read_sheet(self.sheet, folder, problems)
+
+    def _simulated_rows(self) -> list[SheetRow]:
+        settings = self.settings
+        has_other_conditions = settings.positive not in (None, simulated.POSITIVE)
+        if settings.data or settings.thesis.aml_release or has_other_conditions:
+            raise InputError(
+                "The settings describe real data but give no sample sheet. Set `samples`, or run "
+                "`levelgate init FOLDER` to write one."
+            )
+        rows = []
+        for row in simulated.sheet(settings.simulation, settings.seed):
+            path = self.folder / "simulated" / row["file"]
+            about = row["subject"], row["condition"], row["tube"], row.get("batch", ""), ""
+            rows.append(SheetRow(path.name, *about, Source(str(path))))
+        return rows
+
+
+def _check_tube_names(settings: Settings, samples: SampleTable, problems: Problems) -> None:
+    named = {
+        "channels": list(settings.channels) if isinstance(settings.channels, dict) else [],
+        "gates": [tube for gate in settings.gates for tube in gate.tubes or []],
+        "studies.tubes": settings.studies.tubes or [],
+    }
+    for key, tubes in named.items():
+        if unknown := [tube for tube in tubes if tube not in samples.by_tube]:
+            problems.add(
+                f"The setting `{key}` names the tube {listing(unknown)}. "
+                f"The cohort's tubes are {listing(samples.by_tube)}."
+            )
+
+
+def _pinned(settings: Settings, samples: SampleTable) -> dict[str, Any]:
+    if not (path := settings.calibration):
+        return {}
+    asked = settings.preparation().model_dump(mode="json")
+    with Source(path).open() as file:
+        try:
+            stored = json.load(file)
+            calibrations = stored["tubes"]
+            made_with = [Preparation(**calibrations[tube]["settings"]) for tube in samples.by_tube]
+        except (ValueError, KeyError, TypeError):
+            raise InputError(
+                f"{path}: is not a calibration of the tubes {listing(samples.by_tube)}. "
+                "Give a copy of an earlier run's calibration.json."
+            ) from None
+    if stored.get("format", 1) not in range(1, CALIBRATION_FORMAT + 1):
+        raise InputError(f"{path}: has format {stored['format']}. Upgrade levelgate.")
+    earlier = [one.model_dump(mode="json") for one in made_with]
+    if changed := [f"`{key}`" for key in asked if any(one[key] != asked[key] for one in earlier)]:
+        raise InputError(
+            f"{path}: was made with another {listing(changed)}. Restore that, or remove the "
+            "setting `calibration`."
+        )
+    return calibrations

@@ -1,0 +1,1 @@
+"""A tube's populations: their shares, marker levels, names and exports."""

@@ -1,0 +1,27 @@
+"""The steps that a job takes on each file of a chunk."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from levelgate.io.source import Source
+from levelgate.io.store import Notes
+from levelgate.preprocess.calibration import Calibration
+from levelgate.preprocess.copies import Sketch
+from levelgate.preprocess.summary import summarise
+from levelgate.progress import with_progress
+from levelgate.repeats import original_rows
+
+
+def clean_files(
+    calibration: Calibration, files: Mapping[str, Source], checksums: Mapping[str, str]
+) -> Iterator[tuple[np.ndarray, Notes]]:
+    """Each file's clean events and the notes on them. `checksums` holds those already known."""
+    for file, source in with_progress(files.items(), "Reading files"):
+        events, _, notes, _ = calibration.clean(calibration.read(source), file)
+        notes["file"] = file
+        notes["repeated_events"] = len(events) - len(original_rows(events))
+        notes["sketch"] = vars(Sketch.of(events))
+        notes["sha256"] = checksums.get(file) or source.checksum()
+        notes["summary"] = summarise(events).tolist()
+        yield events, notes

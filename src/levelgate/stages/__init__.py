@@ -1,1 +1,0 @@
-"""What each rule of the workflow runs: files in, files out."""

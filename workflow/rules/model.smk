@@ -1,0 +1,108 @@
+rule train_model:
+    """Train on all labelled subjects, and store what new subjects need."""
+    input:
+        **clean_events(plan.tubes),
+        classifiers=per_tube(rules.fit.output.fitted, method=CLASSIFIER),
+        features=per_tube(rules.compute_features.output.features, method=CLASSIFIER),
+        clusterings=per_tube(rules.describe.input.fitted),
+        types=per_tube(rules.describe.output.types),
+    output:
+        model="<results>/model.npz",
+    log:
+        "<logs>/train_model.log",
+    benchmark:
+        "<logs>/train_model.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **holdouts(VISITS, splits=settings.repeats),
+    params:
+        tubes=plan.members(*plan.tubes),
+        design=plan.design,
+        selection=settings.selection(CLASSIFIER),
+        lof_k=settings.lof_k_for(CLASSIFIER),
+        svm=settings.svm,
+        seed=settings.seed,
+        is_simulated=plan.is_simulated,
+    script:
+        "../scripts/train_model.py"
+
+
+rule list_subjects:
+    """Give each subject's mean held-out score, and how often it was misclassified."""
+    input:
+        held_out=of_method(rules.evaluate.output.subjects, CLASSIFIER),
+        features=rules.train_model.input.features,
+        model=rules.train_model.output.model,
+    output:
+        table=table("subjects"),
+    log:
+        "<logs>/list_subjects.log",
+    benchmark:
+        "<logs>/list_subjects.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        **holdouts(VISITS, splits=settings.repeats),
+    params:
+        design=plan.design,
+    script:
+        "../scripts/list_subjects.py"
+
+
+rule weigh_populations:
+    """Find how far each population moves the classifier's score."""
+    input:
+        unpack(lambda w: clean_events([w.tube], CLASSIFIER)),
+        model=rules.train_model.output.model,
+        features=rules.train_model.input.features,
+        types=rules.describe.output.types,
+    output:
+        table="<work>/evidence/{tube}.tsv",
+    log:
+        "<logs>/weigh_populations/{tube}.log",
+    benchmark:
+        "<logs>/weigh_populations/{tube}.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(700, plus=20, per=plan.largest_megabytes),
+        runtime=scaled(30, plus=0.5, per=plan.largest_megabytes),
+    params:
+        tubes=lambda w: plan.members(w.tube),
+        design=plan.design,
+    script:
+        "../scripts/weigh_populations.py"
+
+
+use rule join_scores as join_evidence with:
+    input:
+        parts=per_tube(rules.weigh_populations.output.table),
+    output:
+        table=table("evidence"),
+    log:
+        "<logs>/join_evidence.log",
+    benchmark:
+        "<logs>/join_evidence.tsv"
+
+
+rule plot_evidence:
+    """Colour the events by their population's weight in the score."""
+    input:
+        evidence=rules.join_evidence.output.table,
+        events=rules.join_population_events.output.table,
+    output:
+        **figure("evidence", "Populations"),
+    log:
+        "<logs>/plot_evidence.log",
+    benchmark:
+        "<logs>/plot_evidence.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        **DRAWING,
+    params:
+        note=plan.notice,
+    script:
+        "../scripts/plot_evidence.py"

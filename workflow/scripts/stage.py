@@ -1,3 +1,0 @@
-from levelgate.stages.runner import run_stage
-
-run_stage(snakemake)

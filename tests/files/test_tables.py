@@ -302,3 +302,13 @@ def test_both_spellings_of_the_aml_sheet(shared):
             (row.subject, row.tube, row.condition) for row in rows if "36" in row.source.path[-8:]
         } == {("5", "4", "aml")}
         assert rows[0].file.isdigit() == unlabelled
+
+
+@pytest.mark.parametrize("notes", [["x", "y", "z"], ["x", "", ""]])
+def test_a_last_column_without_a_heading_shifts_nothing(folder, notes):
+    def with_notes(text, cells):
+        lines = zip(text.splitlines(), ["", *cells], strict=True)
+        return "".join(f"{line},{cell}\n" for line, cell in lines).encode()
+
+    assert triples(sheet(folder, with_notes(SHEET, notes))) == CLEAN_SHEET
+    assert events(folder, with_notes(EVENTS, "123")) == CLEAN_EVENTS

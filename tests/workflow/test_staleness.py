@@ -16,6 +16,9 @@ import yaml
 from cohorts import LEVELGATE, levelgate, write_cohort
 
 from levelgate.io.tsv import read_table
+from levelgate.pipeline.job import RUN_ID, drafts_folder
+from levelgate.pipeline.plan import Plan
+from levelgate.pipeline.results import join_run
 
 SETTINGS = {"samples": "sheet.csv", "positive": "aml", "methods": ["moments"], "repeats": 3}
 SETTINGS |= {"export": {"fcs": True}}
@@ -50,14 +53,21 @@ def edit_sheet(folder, change):
 
 
 def test_without_snakemakes_records_a_change_still_reruns_what_it_affects(study):
-    (study / "0006.fcs").chmod(0o400)
-    assert to_do(study) == set()
+    (study / "moved").mkdir()
+    for path in study.glob("*.fcs"):
+        shutil.copy(path, study / "moved")
+    assert to_do(study, "--config", "data=moved") == set()
     assert to_do(study, "--config", "repeats=4") == {"evaluate", "join_scores"}
     edit_sheet(study, lambda sheet: sheet.assign(condition=sheet.condition[::-1].to_numpy()))
     assert to_do(study) == {"compute_features", "evaluate", "join_scores"}
     write_cohort(study, [3], ["6"], 299)
     os.utime(study / "0022.fcs", (0, 0))
     assert "prepare" in to_do(study)
+
+
+def test_a_chmod_repeats_nothing(finished):
+    (finished / "0006.fcs").chmod(0o600)
+    assert to_do(finished) == set()
 
 
 def test_a_result_is_outdated_by_a_change_upstream_whatever_the_dates_say(study):
@@ -107,6 +117,28 @@ def test_a_job_that_outlives_its_run_delivers_nothing(study):
         time.sleep(0.05)
     assert read_table(study / "results/sheet/intermediate/scores/moments.tsv")["repeat"].max() == 5
     assert to_do(study, "--config", "repeats=5") == set()
+
+
+def test_a_result_that_has_become_an_input_stays(study):
+    shutil.copy(study / "0022.fcs", exported := study / "results/sheet/export/T1/0022.fcs")
+    edit_sheet(study, lambda sheet: sheet.replace("0022.fcs", str(exported)))
+    (late := exported.with_name("late.fcs")).touch()  # From a job that outlived its run.
+    delivered = json.dumps({"files": [str(late.relative_to(study))]})
+    (study / "results/sheet/logs/export/T1.delivered").write_text(delivered)
+    assert "outdated from: export" in levelgate(study, "run", "gather_calibration")
+    assert list(exported.parent.iterdir()) == [exported]
+
+
+def test_a_clusters_job_refuses_a_study_that_has_changed(study, monkeypatch):
+    monkeypatch.chdir(study)
+    monkeypatch.setenv(RUN_ID, "")
+    join_run(plan := Plan(SETTINGS, check_files=False), is_main_process=True)
+    with pytest.raises(SystemExit, match="earlier run"):
+        join_run(plan, is_main_process=False)
+    drafts_folder(plan.folder).mkdir()
+    join_run(Plan(SETTINGS, check_files=False), is_main_process=False)
+    with pytest.raises(SystemExit, match="changed during the run"):
+        join_run(Plan(SETTINGS | {"repeats": 7}, check_files=False), is_main_process=False)
 
 
 def test_a_dry_run_checks_the_files(study):

@@ -121,7 +121,7 @@ def protocol(repeats):
 
 onstart:
     refusing(results.claim_results, plan)
-    refusing(provenance.remove_outdated, settings.calibration)
+    refusing(provenance.remove_outdated, plan.inputs.paths())
 
 
 onerror:

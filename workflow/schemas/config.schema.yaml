@@ -330,9 +330,8 @@ $defs:
         type: number
     title: LstcOptions
     type: object
-  MomentsOptions:
+  OnAllEvents:
     additionalProperties: false
-    description: It has no others.
     properties:
       events:
         default: all
@@ -344,7 +343,7 @@ $defs:
         - all
         title: Events
         type: string
-    title: MomentsOptions
+    title: OnAllEvents
     type: object
   Scale:
     additionalProperties: false
@@ -1021,7 +1020,7 @@ properties:
       bandwidth: thesis
       bandwidth_factor: 1.0
   moments:
-    $ref: '#/$defs/MomentsOptions'
+    $ref: '#/$defs/OnAllEvents'
     default:
       events: all
   calibration:

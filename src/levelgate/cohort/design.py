@@ -1,4 +1,4 @@
-"""The study design: what is compared with what. Nothing else decides who is positive."""
+"""The study design: what is compared with what."""
 
 from collections import defaultdict
 from collections.abc import Container

@@ -128,7 +128,7 @@ def _records(sheet: Source, required: tuple[str, ...], problems: Problems) -> Re
     start, columns = _header(sheet, rows, required)
     header, records = rows[start][1], {}
     # R's write.table leaves the column of row names out of the header.
-    shift = int(all(len(cells) == len(header) + 1 for _, cells in rows[start + 1 :]))
+    shift = int(all(len(cells) == len(header) + 1 and cells[-1] for _, cells in rows[start + 1 :]))
     for line, cells in rows[start + 1 :]:
         if cells == header or (cells[0].startswith("#") and not any(cells[1:])):
             continue

@@ -94,8 +94,9 @@ def _layout(table: TextTable) -> _Layout:
         raise InputError(f"{source}: is empty. Export it again, or remove its row from the sheet.")
     rows = [cells for _, cells in lines]
     numbers = [sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) for cells in rows]
-    width, most = max(multimode(map(len, rows))), max(numbers)
-    sizes = zip(numbers, map(len, rows), strict=True)
+    filled = [sum(map(bool, cells)) for cells in rows]
+    width, most = max(multimode(filled)), max(numbers)
+    sizes = zip(numbers, filled, strict=True)
     is_data = [2 * n > most and 2 * length > width for n, length in sizes]
     start = is_data.index(True) if any(is_data) else len(rows)
     if start == 0:
@@ -105,7 +106,7 @@ def _layout(table: TextTable) -> _Layout:
     header = variety.index(max(variety)) if width > 1 else start - 1
     start = next((at for at in range(header + 1, start) if numbers[at]), start)
     names, rows = rows[header], rows[start:]
-    if rows and all(len(cells) == len(names) + 1 for cells in rows):
+    if rows and all(len(cells) == len(names) + 1 and cells[-1] for cells in rows):
         names = ["", *names]  # R leaves its row names without a heading.
     if len(names) > MAX_CHANNELS:
         raise InputError(f"{source}: has {len(names):,} columns; the limit is {MAX_CHANNELS:,}.")

@@ -1,7 +1,9 @@
 """Text and spreadsheets as people save them, as rows of strings. pandas parses both."""
 
+import csv
 import io
 import re
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,29 +37,25 @@ class TextTable:
         options = {"skipinitialspace": True, "skip_blank_lines": False, "header": None} | options
         try:
             return pd.read_csv(io.StringIO(self.text), sep=self.delimiter, **options)
-        except ValueError as error:
+        except (ValueError, csv.Error) as error:
             raise InputError(
                 f"{self.source}: its rows differ in length, or a quote is left open "
                 f"({str(error).strip()}). Give every row the header's columns."
             ) from None
 
     def rows(self, most_lines: int | None = None) -> list[tuple[int, list[str]]]:
-        """The rows that hold anything, each with its line number, up to its last filled cell."""
+        """The rows that hold anything, each with its line number. Cells are stripped."""
         lines = self.text.split("\n", most_lines or -1)[:most_lines]
         width = 1 + max(line.count(self.delimiter) for line in lines)
         if width > _MOST_CELLS:
             raise InputError(
                 f"{self.source}: has {width:,} columns; the limit is {MAX_CHANNELS:,}."
             )
-        cells = self.parsed(names=range(width), nrows=most_lines, dtype=str, na_filter=False)
-        found = []
-        for line, row in enumerate(cells.to_numpy().tolist(), 1):
-            row = [cell.strip() for cell in row]
-            while row and not row[-1]:
-                row.pop()
-            if row:
-                found.append((line, row))
-        return found
+        # Only this engine tells an empty cell from an absent one.
+        options = {"engine": "python", "dtype": object, "na_filter": False}
+        cells = self.parsed(names=range(width), nrows=most_lines, **options).to_numpy().tolist()
+        rows = ([cell.strip() for cell in row if cell is not None] for row in cells)
+        return [(line, row) for line, row in enumerate(rows, 1) if any(row)]
 
 
 def read_text_table(source: Source, most_bytes: int = -1) -> TextTable:
@@ -91,7 +89,8 @@ def _workbook_as_text(source: Source, raw: bytes) -> str:
         book = pd.ExcelFile(io.BytesIO(raw), engine="calamine")
         for about in book.book.sheets_metadata:
             if about.visible == SheetVisibleEnum.Visible:
-                cells = book.parse(about.name, header=None, dtype=object, na_filter=False)
+                with warnings.catch_warnings(action="ignore"):  # Of pandas's call to calamine.
+                    cells = book.parse(about.name, header=None, dtype=object, na_filter=False)
                 if cells.size:
                     return cells.to_csv(header=False, index=False, lineterminator="\n")
     except (CalamineError, ValueError) as error:

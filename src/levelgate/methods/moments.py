@@ -9,23 +9,19 @@ from levelgate.methods.base import Method
 from levelgate.settings.analysis import OnAllEvents
 
 
-class MomentsOptions(OnAllEvents):
-    """It has no others."""
-
-
 @dataclass
 class Moments(Method):
-    Options = MomentsOptions
+    Options = OnAllEvents
     title = "Channel moments (baseline)"
     colour = "#808080"
     enough_events = 100_000
 
     @classmethod
-    def describe(cls, options: MomentsOptions) -> str:
+    def describe(cls, options: OnAllEvents) -> str:
         return "each channel's mean, standard deviation and skew"
 
     @classmethod
-    def fit(cls, X: np.ndarray, options: MomentsOptions, seed: int) -> Self:
+    def fit(cls, X: np.ndarray, options: OnAllEvents, seed: int) -> Self:
         return cls()
 
     def transform(self, X: np.ndarray) -> np.ndarray:

@@ -49,6 +49,13 @@ class Inputs:
             paths.append(settings.compensation)
         return [Source(path) for path in paths if Path(path).is_file()]
 
+    def paths(self) -> list[str]:
+        """Of every file that the user gives."""
+        study = self.study
+        samples = [study.sheet, *(row.source for row in study.samples.rows)] if study.sheet else []
+        paths = [source.path for source in (*samples, *self.side_files())]
+        return [*paths, study.settings.calibration] if study.settings.calibration else paths
+
     def check(self, problems: Problems) -> list[str]:
         """Check every file, unless it has passed, and say how the files will be read.
 

@@ -7,6 +7,7 @@ whatever the files' dates say, and whether or not `.snakemake/` has survived.
 
 import hashlib
 import json
+import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
@@ -20,6 +21,7 @@ from snakemake.iocontainers import OutputFiles
 from snakemake.persistence import ParamsChange
 from snakemake.settings.types import RerunTrigger
 
+from levelgate.errors import listing
 from levelgate.io.source import Source
 from levelgate.pipeline.code import fingerprint
 from levelgate.pipeline.job import DELIVERED
@@ -53,10 +55,13 @@ class Provenance:
         inputs = rule.expand_input(dict(wildcards))[0]
         params = rule.expand_params(dict(wildcards), inputs, OutputFiles(), None)[0]
         script = Path(rule.basedir.get_path_or_uri(secret_free=True), rule.script)
-        # A method's options are defined beside its code, which the script loads by name.
-        modules = sorted({type(value).__module__ for value in params})
-        found: dict[str, object] = {"code": fingerprint(script, *modules)}
-        found |= {f"params.{key}": _brief(value) for key, value in params.items()}
+        modules = {type(value).__module__ for value in params}
+        if method := dict(wildcards).get("method"):  # The script loads it by name.
+            modules.add(f"levelgate.methods.{method}")
+        found: dict[str, object] = {"code": fingerprint(script, *sorted(modules))}
+        for key, value in params.items():
+            # Files count by their names and checksums, wherever they lie.
+            found[f"params.{key}"] = _brief(list(value) if key == "files" else value)
         for key, given in inputs.items():
             paths: list[Any] = [given] if isinstance(given, str) else given
             # The user's files are `ancient`, and their checksums are parameters.
@@ -67,20 +72,26 @@ class Provenance:
     def _version_of(self, path: str) -> str:
         for rule in self._workflow.rules:
             if rule.is_producer(path):
-                return _digest(self._made_from(rule.name, _frozen(rule.get_wildcards(path))))
+                job = rule.name, _frozen(rule.get_wildcards(path))
+                return _digest([job, self._made_from(*job)])
         return Source(path).checksum()
 
     def covers(self, job: Any) -> bool:
         return bool(job.log) and Path(job.log[0]).is_relative_to(self._results / "logs")
 
-    def _record_path(self, job: Any) -> Path:
-        within = Path(job.log[0]).relative_to(self._results / "logs")
+    def _record_path(self, log: str | Path) -> Path:
+        within = Path(log).relative_to(self._results / "logs")
         return self._results / "provenance" / within.with_suffix(".json")
+
+    @property
+    def _is_heeded(self) -> bool:
+        """With `--rerun-triggers mtime`, a job may run on outdated inputs."""
+        return RerunTrigger.PARAMS in self._workflow.rerun_triggers
 
     def changes(self, job: Any) -> ParamsChange:
         """How a job differs from the one that made its outputs. With no record, wholly."""
         now = self._made_from(job.rule.name, _frozen(job.wildcards_dict))
-        before = _read(self._record_path(job)).get("made_from", {})
+        before = _read(self._record_path(job.log[0])).get("made_from", {})
         if not before:
             return ParamsChange({"not recorded"}, set(), set(job.output))
         changed = {key for key in now | before if now.get(key) != before.get(key)}
@@ -91,28 +102,45 @@ class Provenance:
         delivered = Path(job.log[0]).with_suffix(DELIVERED)
         files = [*job.output, *job.log, job.benchmark, *_read(delivered).get("files", [])]
         files += [f"{path}/.snakemake_timestamp" for path in job.output if path.is_directory]
+        made_from = self._made_from(job.rule.name, _frozen(job.wildcards_dict))
         record = {
             "rule": job.rule.name,
             "wildcards": job.wildcards_dict,
-            "made_from": self._made_from(job.rule.name, _frozen(job.wildcards_dict)),
+            "made_from": made_from if self._is_heeded else {},
             "files": sorted({str(Path(file).relative_to(self._results)) for file in files}),
         }
-        (path := self._record_path(job)).parent.mkdir(parents=True, exist_ok=True)
+        (path := self._record_path(job.log[0])).parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(record, indent=1))
         delivered.unlink(missing_ok=True)
 
-    def remove_outdated(self, pinned: str | None) -> None:
+    def remove_outdated(self, inputs: Iterable[str]) -> None:
         """Remove what earlier runs made from other settings, files or code, and nothing else.
 
-        A `pinned` calibration is an input, even where it lies among the results.
+        `inputs` are the user's files, which stay even if an earlier run made them.
         """
-        if self._workflow.touch or RerunTrigger.PARAMS not in self._workflow.rerun_triggers:
-            return  # The user has asked to keep them.
-        for path in list((self._results / "provenance").rglob("*.json")):
+        if self._workflow.touch or not self._is_heeded:
+            return
+        outdated = []
+        for path in (self._results / "provenance").rglob("*.json"):
             if (record := _read(path)) and not self._is_current(record):
-                files = [self._results / file for file in record["files"]]
-                kept = Path(pinned).resolve() if pinned else None
-                self._remove([*(file for file in files if file.resolve() != kept), path])
+                outdated += [*(self._results / file for file in record["files"]), path]
+        # These jobs finished after their run had ended, so nobody recorded them.
+        for path in (self._results / "logs").rglob(f"*{DELIVERED}"):
+            record_path = self._record_path(path)
+            if record_path in outdated or not record_path.exists():
+                outdated += map(Path, _read(path).get("files", []))
+            outdated.append(path)
+        kept = {Path(path).resolve() for path in inputs}
+        parts = set()
+        for path in outdated:
+            is_ours = path.is_relative_to(self._results) and ".." not in path.parts
+            if is_ours and path.resolve() not in kept:
+                with suppress(OSError):  # It may be gone, and a folder stays until it is empty.
+                    path.unlink()
+                    parts.add(path.relative_to(self._results).parts[0])
+                    path.parent.rmdir()
+        if parts := parts - {"intermediate", "logs", "provenance"}:
+            print(f"Removed what is outdated from: {listing(sorted(parts))}", file=sys.stderr)
 
     def _is_current(self, record: dict[str, Any]) -> bool:
         if not self._workflow.is_rule(record["rule"]):
@@ -122,13 +150,6 @@ class Provenance:
         except InputFunctionException:  # Its tube or chunk is gone.
             return False
         return now == record["made_from"]
-
-    def _remove(self, paths: Iterable[Path]) -> None:
-        for path in paths:
-            if path.is_relative_to(self._results) and ".." not in path.parts:
-                with suppress(OSError):  # A folder stays until it is empty.
-                    path.unlink(missing_ok=True)
-                    path.parent.rmdir()
 
     def replace_metadata(self) -> None:
         """Have Snakemake ask these records, and not its own, whether a job is up to date.
@@ -156,6 +177,9 @@ def _consulting(provenance: Provenance, persistence: Any) -> type:
             if provenance.covers(job):
                 return provenance.changes(job)
             return super().params_changed(job, file)
+
+        def input_changed(self, job: Any, file: Any = None) -> Any:
+            return [] if provenance.covers(job) else super().input_changed(job, file)
 
         async def finished(self, job: Any) -> None:
             await super().finished(job)

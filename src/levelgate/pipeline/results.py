@@ -1,26 +1,33 @@
 """The folder of results when a run starts, fails and ends."""
 
 import fcntl
+import hashlib
 import os
 import shutil
 import sys
 from pathlib import Path
 from uuid import uuid4
 
+from pydantic_core import to_json
+
 from levelgate.errors import InputError
 from levelgate.io.source import RESULTS_MARK
-from levelgate.pipeline.job import DELIVERED, REFUSAL, RUN_ID, drafts_folder
+from levelgate.pipeline.job import REFUSAL, RUN_ID, drafts_folder
 from levelgate.pipeline.plan import Plan
 
 _SIMULATED = "the simulated cohort"
 
 
 def join_run(plan: Plan, is_main_process: bool) -> None:
-    """Give a new run its name. A cluster's job that starts after its run has ended stops here."""
+    """Give a new run its name. A cluster's job reads the settings anew, and must find the same."""
+    study = to_json([plan.settings, plan.samples.rows, plan.pinned], inf_nan_mode="strings")
+    digest = hashlib.sha256(study).hexdigest()[:16]
     if is_main_process:
-        os.environ[RUN_ID] = uuid4().hex
+        os.environ[RUN_ID] = f"{uuid4().hex}-{digest}"
     elif not drafts_folder(plan.folder).exists():
         sys.exit("This job belongs to an earlier run.")
+    elif not os.environ[RUN_ID].endswith(digest):
+        sys.exit("The settings or the sheet changed during the run. Start it again.")
 
 
 def claim_results(plan: Plan) -> None:
@@ -55,16 +62,16 @@ def _end_earlier_runs(plan: Plan) -> None:
     for earlier in set(drafts.parent.iterdir()) - {drafts}:
         # Renamed first, since a job may still be writing there.
         shutil.rmtree(earlier.rename(drafts.with_name(uuid4().hex)), ignore_errors=True)
-    for path in *_beside_logs(plan, REFUSAL), *_beside_logs(plan, DELIVERED):
+    for path in _refusals(plan):
         path.unlink()
 
 
-def _beside_logs(plan: Plan, suffix: str) -> list[Path]:
-    return sorted((plan.folder / "logs").rglob(f"*{suffix}"))
+def _refusals(plan: Plan) -> list[Path]:
+    return sorted((plan.folder / "logs").rglob(f"*{REFUSAL}"))
 
 
 def why_it_stopped(plan: Plan) -> str:
-    messages = [path.read_text() or "The disk is full.\n" for path in _beside_logs(plan, REFUSAL)]
+    messages = [path.read_text() or "The disk is full.\n" for path in _refusals(plan)]
     cure = "Mend that and run again: finished steps are kept."
     return "".join(["\n", *dict.fromkeys(messages), cure]) if messages else ""
 

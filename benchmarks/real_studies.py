@@ -71,7 +71,7 @@ def defaults() -> None:
             f"| {name} | {markers} | {len(tests)} | {(tests.p_adjusted <= 0.05).sum()} "
             f"| {classifier.f1:.2f} | {classifier.chance_f1:.2f} | {classifier.auc:.2f} "
             f"| {classifier.p_value:.2g} | {seconds:.0f} s |",
-            (out / "intermediate/headline.txt").read_text(),
+            (out / "headline.txt").read_text(),
             sep="\n",
             flush=True,
         )

@@ -124,6 +124,10 @@ def test_a_file_copied_under_another_name_is_refused(folder):
     assert "0006.fcs and 0014.fcs hold the same events" in printed
 
 
+def test_a_dotted_key_on_the_command_line_is_explained(folder):
+    assert "svm={folds: 3}" in levelgate(folder, *scores("svm.folds=3"), fails=True)
+
+
 def test_a_configuration_that_is_not_utf_8_is_named(folder):
     (folder / "windows.yaml").write_bytes("positive: Sjögren".encode("cp1252"))
     printed = levelgate(folder, "run", "--configfile", "windows.yaml", fails=True)

@@ -67,7 +67,12 @@ def test_without_snakemakes_records_a_change_still_reruns_what_it_affects(study)
 
 def test_a_chmod_repeats_nothing(finished):
     (finished / "0006.fcs").chmod(0o600)
-    assert to_do(finished) == set()
+    assert to_do(finished, EXPORT) == set()
+
+
+def test_a_deleted_export_is_made_again(study):
+    (study / "results/sheet/export/T1/0006.fcs").unlink()
+    assert to_do(study, EXPORT) == {"export"}
 
 
 def test_a_result_is_outdated_by_a_change_upstream_whatever_the_dates_say(study):

@@ -110,7 +110,7 @@ rule headline:
         other_splits=rules.join_other_splits.output.table,
         chance=rules.set_beside_chance.output.table,
     output:
-        headline="<work>/headline.txt",
+        headline="<results>/headline.txt",
     log:
         "<logs>/headline.log",
     benchmark:

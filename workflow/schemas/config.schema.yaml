@@ -962,7 +962,7 @@ properties:
     - type: 'null'
     default: null
     description: 'The method whose clusters are reported. Default: the first of levelset,
-      kmeans, gmm, lstc that is in `methods`, or else the first of all.'
+      kmeans, gmm, lstc that is in `methods`, or else levelset.'
     title: Populations
   forest:
     $ref: '#/$defs/ForestOptions'
@@ -1099,8 +1099,8 @@ properties:
   demo:
     additionalProperties: true
     default: {}
-    description: Settings that hold only when there is no sheet, and then yield to
-      any given outside.
+    description: Other defaults for the simulated demo. They do not apply to a cohort
+      with a sheet.
     title: Demo
     type: object
 title: Settings

@@ -1,7 +1,9 @@
 """`levelgate run`, `levelgate init` and `levelgate predict`."""
 
 import os
+import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -17,24 +19,36 @@ def workflow_root() -> Path:
     return _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
 
 
-def _require_yaml(arguments: list[str]) -> None:
-    """Snakemake reads the configuration before the workflow can, and fails with a traceback."""
-    import yaml
-
+def _values_of(option: str, arguments: list[str]) -> Iterator[str]:
+    """The values that follow an option, up to the next option. `option` is a pattern."""
     is_listed = False
     for argument in arguments:
         if argument.startswith("-"):
-            is_listed = argument.startswith("--configfile")
-            argument = argument.partition("=")[2]
+            name, _, argument = argument.partition("=")
+            is_listed = bool(re.fullmatch(option, name))
         if is_listed and argument:
-            try:
-                settings = yaml.safe_load(Path(argument).read_text("utf-8"))
-            except UnicodeDecodeError:
-                raise InputError(f"{argument}: is not UTF-8 text. Save it as UTF-8.") from None
-            except yaml.YAMLError as error:
-                raise InputError(f"{argument}: is not valid YAML. Correct it.\n{error}") from None
-            if not isinstance(settings, dict):
-                raise InputError(f"{argument}: holds no settings. Write lines like `name: mine`.")
+            yield argument
+
+
+def _check_configuration(arguments: list[str]) -> None:
+    """Snakemake reads the configuration before the workflow can, and fails with a traceback."""
+    import yaml
+
+    for setting in _values_of("--config|-C", arguments):
+        if not re.match(r"[\w-]+=", setting):
+            raise InputError(
+                f"--config has '{setting}'. Write `repeats=20` or `'svm={{folds: 3}}'`, and put "
+                "targets before --config."
+            )
+    for path in _values_of("--configfiles?", arguments):
+        try:
+            settings = yaml.safe_load(Path(path).read_text("utf-8"))
+        except UnicodeDecodeError:
+            raise InputError(f"{path}: is not UTF-8 text. Save it as UTF-8.") from None
+        except yaml.YAMLError as error:
+            raise InputError(f"{path}: is not valid YAML. Correct it.\n{error}") from None
+        if not isinstance(settings, dict):
+            raise InputError(f"{path}: holds no settings. Write lines like `name: mine`.")
 
 
 def run(context: Context) -> None:
@@ -53,7 +67,7 @@ def run(context: Context) -> None:
     if not is_configured and Path("config.yaml").is_file():
         print("Using config.yaml", file=sys.stderr)
         options += ["--configfile", "config.yaml"]
-    _require_yaml([*given, *options])
+    _check_configuration([*given, *options])
     if not any(
         argument.startswith(("-c", "--cores", "-j", "--jobs", "--profile")) for argument in given
     ):

@@ -16,7 +16,7 @@ class Method(ABC):
     colour: ClassVar[str]
     scaling: ClassVar[str] = "standard"  # Of its features: see `svm.training.Tuning`.
     gammas: ClassVar[tuple[float, ...] | None] = None  # None: the kernel's own grid.
-    enough_events: ClassVar[int] = 10**9  # A larger pool would add only time.
+    enough_events: ClassVar[int] = 10**9  # The most to fit on: more would add only time.
 
     @classmethod
     @abstractmethod

@@ -17,7 +17,7 @@ METHODS = [
 
 
 def method_class(name: str) -> type[Method]:
-    """Imported on demand, so that a job loads, and depends on, only the method that it runs."""
+    """Imported on demand, so that a job loads only the method that it runs."""
     return import_module(f"levelgate.methods.{name}").METHOD
 
 

@@ -91,9 +91,13 @@ class Provenance:
     def changes(self, job: Any) -> ParamsChange:
         """How a job differs from the one that made its outputs. With no record, wholly."""
         now = self._made_from(job.rule.name, _frozen(job.wildcards_dict))
-        before = _read(self._record_path(job.log[0])).get("made_from", {})
-        if not before:
+        record = _read(self._record_path(job.log[0]))
+        if not (before := record.get("made_from")):
             return ParamsChange({"not recorded"}, set(), set(job.output))
+        # Of an export, Snakemake knows only the index.
+        exported = (file for file in record["files"] if file.startswith("export/"))
+        if missing := {file for file in exported if not (self._results / file).exists()}:
+            return ParamsChange(missing, set(), set(job.output))
         changed = {key for key in now | before if now.get(key) != before.get(key)}
         described = ({f"{key}={one.get(key)}" for key in changed} for one in (before, now))
         return ParamsChange(*described, set(job.output))

@@ -37,7 +37,7 @@ class Scoring(Section):
     populations: str | None = Field(
         default=None,
         description="The method whose clusters are reported. Default: the first of "
-        f"{', '.join(clustering_methods())} that is in `methods`, or else the first of all.",
+        f"{', '.join(clustering_methods())} that is in `methods`, or else levelset.",
     )
 
     @field_validator("methods", mode="before")

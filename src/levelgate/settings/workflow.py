@@ -86,4 +86,4 @@ class RunSettings(Section):
     studies: Studies = Studies()
     simulation: Simulation = Simulation()
     demo: dict[str, Any] = Field(default={})
-    """Settings that hold only when there is no sheet, and then yield to any given outside."""
+    """Other defaults for the simulated demo. They do not apply to a cohort with a sheet."""

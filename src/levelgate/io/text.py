@@ -23,7 +23,10 @@ def decode(raw: bytes) -> str:
         return raw.decode()
     from ftfy import guess_bytes
 
-    return guess_bytes(raw)[0].removeprefix("\ufeff")
+    try:
+        return guess_bytes(raw)[0].removeprefix("\ufeff")
+    except UnicodeError:  # Broken UTF-16.
+        return "\0"
 
 
 @dataclass
@@ -66,10 +69,7 @@ def read_text_table(source: Source, most_bytes: int = -1) -> TextTable:
         if source.suffix in EXCEL_SUFFIXES:
             return TextTable(source, _workbook_as_text(source, file.read()), ",")
         raw = file.read(most_bytes)
-    try:
-        text = decode(raw)
-    except UnicodeError:
-        text = "\0"
+    text = decode(raw)
     if "\0" in text:
         raise InputError(f"{source}: is not text. Save it as CSV (UTF-8), xlsx or FCS.")
     from clevercsv import Detector

@@ -70,6 +70,7 @@ def _add_east_asian_font(figure: Figure) -> None:
     if texts:
         path = str(files("noto_cjk_sans_otc") / "NotoSansCJK-Regular.ttc")
         fontManager.addfont(path)
+        rcParams["pdf.fonttype"] = 3  # Its outlines cannot be embedded as TrueType.
         for text in texts:
             text.set_fontfamily([*text.get_fontfamily(), FontProperties(fname=path).get_name()])
 

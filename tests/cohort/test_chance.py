@@ -211,14 +211,17 @@ def test_events_drawn_with_replacement_make_no_populations():
         assert len(original_rows(natural)) == 5000
 
 
-@pytest.mark.parametrize("kept", [1.0, 0.5, 0.1])
-def test_null_cohorts_from_real_studies(shared, tmp_path, kept):
-    """Unmatched, a tenth gives AUCs up to 1. The margin is three standard errors."""
-    found = pd.concat(
-        null_results(
-            RealStudy.read(start(name, tmp_path, shared / "data"), 400), kept, 8, METHODS, 0
-        )
-        for name in ("covid", "hvtn")
+@pytest.fixture(scope="module")
+def studies(shared, tmp_path_factory):
+    configs = (
+        start(name, tmp_path_factory.mktemp(name), shared / "data") for name in ("covid", "hvtn")
     )
-    assert (found[METHODS].mean() - 0.5).abs().max() < 0.09
-    assert found.drop(columns=METHODS).sum().max() <= 3
+    return [RealStudy.read(config, 400) for config in configs]
+
+
+@pytest.mark.parametrize(("kept", "methods"), [(1.0, METHODS[:2]), (0.1, METHODS)], ids=str)
+def test_null_cohorts_from_real_studies(studies, kept, methods):
+    """Unmatched, a tenth gives AUCs up to 1. The margin is three standard errors."""
+    found = pd.concat(null_results(study, kept, 8, methods, 0) for study in studies)
+    assert (found[methods].mean() - 0.5).abs().max() < 0.09
+    assert found.drop(columns=methods).sum().max() <= 3

@@ -16,7 +16,7 @@ SETTINGS = ["positive=aml", "repeats=3", "methods=[kmeans, moments]"]
 
 
 def scores(*settings, cores=2):
-    return ["run", "scores", "--cores", str(cores), "--config", *SETTINGS, *settings]
+    return ["run", "join_scores", "--cores", str(cores), "--config", *SETTINGS, *settings]
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def test_a_killed_run_resumes_to_the_same_tables_on_other_cores_and_chunks(folde
 def test_a_zip_gives_the_same_tables_and_cannot_overwrite_another_cohort(folder):
     shutil.make_archive(folder / "release", "zip", folder, "data")
     zipped = scores("samples=sheet.csv", "data=release.zip")
-    assert "holds the results of data/sheet.csv" in levelgate(folder, *zipped, fails=True)
+    assert "holds the results of data/sheet.csv" in levelgate(folder, *zipped, "seed=2", fails=True)
     levelgate(folder, *zipped, "name=zipped")
     assert tables(folder / "results/zipped") == tables(folder / "results/sheet")
 

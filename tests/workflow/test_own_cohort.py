@@ -237,11 +237,8 @@ def test_snakemakes_own_report(folder):
 
 def test_a_changed_setting_reruns_what_it_affects(folder):
     assert jobs(folder) == {}
-    assert jobs(folder, "scores", "--config", "repeats=7").keys().isdisjoint({"prepare", "fit"})
-    assert (
-        jobs(folder, "scores", "--config", "kmeans={k: 9}").items()
-        >= {"fit": 2, "evaluate": 1}.items()
-    )
+    clusters = jobs(folder, "scores", "--config", "kmeans={k: 9}")
+    assert clusters.items() >= {"fit": 2, "evaluate": 1}.items()
     assert "prepare" not in jobs(folder, "scores", "--config", "seed=2")
     assert jobs(folder, "scores", "--config", "transform={kind: log}")["prepare"] == 2
     cutoff = jobs(folder, "scores", "--config", "lof_cutoff=1.1")

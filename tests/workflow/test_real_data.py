@@ -43,7 +43,7 @@ def test_crohns_disease(shared, tmp_path):
     levelgate(
         tmp_path,
         "run",
-        "scores",
+        "join_scores",
         "control_quality",
         "--config",
         f"samples={shared / 'data/crohn/samples.csv'}",

@@ -120,6 +120,8 @@ def _layout(table: TextTable) -> _Layout:
 
 def _decimal_mark(source: Source, layout: _Layout) -> str:
     cells = [row[at] for row in layout.rows for at in layout.numeric]
+    if "," not in "".join(cells):
+        return "."
     grouped = [cell for cell in cells if re.fullmatch(_GROUPED.format(marks=","), cell)]
     others = "\n".join(set(cells) - set(grouped))
     last_marks = set(re.findall(r"[.,](?=[^.,\n]*$)", others, re.MULTILINE))

@@ -5,6 +5,7 @@ import io
 import re
 import warnings
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -72,14 +73,19 @@ def read_text_table(source: Source, most_bytes: int = -1) -> TextTable:
     text = decode(raw)
     if "\0" in text:
         raise InputError(f"{source}: is not text. Save it as CSV (UTF-8), xlsx or FCS.")
-    from clevercsv import Detector
-
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if len(raw) == most_bytes:
         text = text.rpartition("\n")[0] or text  # The last line was cut short.
     sample = "".join(re.findall(r".*\S.*\n?", text[:50_000])[:50])
+    return TextTable(source, text, _delimiter(sample))
+
+
+@lru_cache(maxsize=256)  # This is slow, and a file's start is read several times.
+def _delimiter(sample: str) -> str:
+    from clevercsv import Detector
+
     dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|"], method="consistency")
-    return TextTable(source, text, (dialect and dialect.delimiter) or ",")
+    return (dialect and dialect.delimiter) or ","
 
 
 def _workbook_as_text(source: Source, raw: bytes) -> str:

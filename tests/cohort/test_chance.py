@@ -10,8 +10,7 @@ from panels import stains
 from scipy import stats
 
 import levelgate as lg
-from benchmarks.nulls import METHODS, RealStudy, in_memory, null_results
-from benchmarks.real_studies import start
+from benchmarks.nulls import in_memory
 from levelgate.cohort.design import StudyDesign, Visit
 from levelgate.cohort.matching import MatchedStore, as_in_training, matched_counts
 from levelgate.cohort.samples import VisitFiles
@@ -209,19 +208,3 @@ def test_events_drawn_with_replacement_make_no_populations():
     assert lg.LevelSetClustering().fit(resampled).n_clusters_ == 4
     for natural in (blobs(5000) * 3).round(), np.vstack([blobs(4000), np.ones((1000, 4))]):
         assert len(original_rows(natural)) == 5000
-
-
-@pytest.fixture(scope="module")
-def studies(shared, tmp_path_factory):
-    configs = (
-        start(name, tmp_path_factory.mktemp(name), shared / "data") for name in ("covid", "hvtn")
-    )
-    return [RealStudy.read(config, 400) for config in configs]
-
-
-@pytest.mark.parametrize(("kept", "methods"), [(1.0, METHODS[:2]), (0.1, METHODS)], ids=str)
-def test_null_cohorts_from_real_studies(studies, kept, methods):
-    """Unmatched, a tenth gives AUCs up to 1. The margin is three standard errors."""
-    found = pd.concat(null_results(study, kept, 8, methods, 0) for study in studies)
-    assert (found[methods].mean() - 0.5).abs().max() < 0.09
-    assert found.drop(columns=methods).sum().max() <= 3

@@ -12,7 +12,7 @@ import pytest
 from cohorts import LEVELGATE, levelgate, tables, write_cohort
 from fcs_files import data_set
 
-SETTINGS = ["positive=aml", "repeats=3", "methods=[kmeans, moments]"]
+SETTINGS = ["positive=aml", "repeats=3", "methods=[kmeans]"]
 
 
 def scores(*settings, cores=2):

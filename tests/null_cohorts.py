@@ -1,0 +1,22 @@
+"""A small seeded run of the null benchmark. It is slow, so `.ci/run` asks for it by name."""
+
+import pandas as pd
+import pytest
+
+from benchmarks.nulls import KEPT, METHODS, RealStudy, null_results
+from benchmarks.real_studies import start
+
+
+@pytest.fixture(scope="module")
+def studies(shared, tmp_path_factory):
+    names = "covid", "hvtn"
+    configs = [start(name, tmp_path_factory.mktemp(name), shared / "data") for name in names]
+    return [RealStudy.read(config, 400) for config in configs]
+
+
+@pytest.mark.parametrize("kept", KEPT)
+def test_nothing_is_found_in_real_studies_with_shuffled_conditions(studies, kept):
+    """Unmatched, a tenth gives AUCs up to 1. The margin is three standard errors."""
+    found = pd.concat(null_results(study, kept, 8, METHODS, 0) for study in studies)
+    assert (found[METHODS].mean() - 0.5).abs().max() < 0.09
+    assert found.drop(columns=METHODS).sum().max() <= 3

@@ -163,7 +163,8 @@ def test_exported_populations_lie_within_the_gates_that_came_before(tmp_path, on
     strategy = flowkit.parse_gating_xml(str(out / "a.xml"))
     gated = strategy.gate_sample(flowkit.Sample(out / "a.fcs"))
     labels = sum(n * gated.get_gate_membership(f"population{n}") for n in range(1, 5))
-    assert 1300 < len(kept.rows) <= 2000 and labels.nonzero()[0].tolist() == kept.rows.tolist()
+    assert len(kept.rows) == 2000 if only_singlets else 1300 < len(kept.rows) < 1600
+    assert labels.nonzero()[0].tolist() == kept.rows.tolist()
     agreeing = (labels == lg.read_sample(out / "a.fcs").events.population).mean()
     assert read_table(out / "index.tsv").gates_agree.item() == pytest.approx(agreeing)
     assert agreeing > 0.99

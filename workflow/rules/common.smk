@@ -35,7 +35,7 @@ CLASSIFIER = settings.classifier_method
 USED_METHODS = [*settings.scored_methods, settings.population_method]
 VISITS = len(plan.design.visits)
 FEW_SUBJECTS = plan.design.small_class_warning(plan.samples)
-NOTES = figure_notes(plan)
+NOTES = figure_notes(plan, FEW_SUBJECTS)
 STUDIES = ["events", "smoothing", "rules", "estimators", "nelder_mead"]
 EXAMPLES = ["mixture", "t8_2d", "t8_3d"]
 

@@ -3,7 +3,6 @@
 Both are remembered in `.snakemake/`, only to save time.
 """
 
-import hashlib
 import json
 import sys
 from collections.abc import Iterable
@@ -11,14 +10,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pydantic_core import to_json
-
 from levelgate.arrays import in_threads
 from levelgate.errors import Problems
 from levelgate.io.archive import build
 from levelgate.io.outputs import replacing
 from levelgate.io.source import Source
 from levelgate.pipeline.code import fingerprint
+from levelgate.pipeline.digests import digest
 from levelgate.pipeline.study import Study
 
 
@@ -66,10 +64,9 @@ class Inputs:
         checked.append([fingerprint("levelgate.cohort.checks")])
         with problems.gather():
             checked.append(self.checksums([*(row.source for row in rows), *self.side_files()]))
-        text = to_json([checked, study.settings.preparation(), study.pinned], inf_nan_mode="null")
-        digest = hashlib.sha256(text).hexdigest()
-        if digest != self._memory["checked"]:
-            self._memory |= {"lines": self._check_headers(problems), "checked": digest}
+        now = digest([checked, study.settings.preparation(), study.pinned])
+        if now != self._memory["checked"]:
+            self._memory |= {"lines": self._check_headers(problems), "checked": now}
         if not problems.found:
             with replacing([self._path], []) as (draft,):
                 draft.write_text(json.dumps(self._memory))

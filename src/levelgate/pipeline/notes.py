@@ -6,9 +6,8 @@ from levelgate.settings.workflow import Thesis
 _MIXTURE = "Simulated 5-D Gaussian mixture"
 
 
-def figure_notes(plan: Plan) -> dict[str, str]:
+def figure_notes(plan: Plan, few_subjects: str) -> dict[str, str]:
     asked, minobs = plan.settings.thesis, plan.settings.options("lstc").minobs
-    few_subjects = plan.design.small_class_warning(plan.samples)
 
     def reduced(key: str, words: str) -> str:
         return f"Reduced: {words}" if getattr(asked, key) != getattr(Thesis(), key) else ""

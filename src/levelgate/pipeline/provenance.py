@@ -5,7 +5,6 @@ the record that its maker should have, or a checksum. So a change anywhere upstr
 whatever the files' dates say, and whether or not `.snakemake/` has survived.
 """
 
-import hashlib
 import json
 import sys
 from collections.abc import Iterable, Mapping
@@ -24,19 +23,16 @@ from snakemake.settings.types import RerunTrigger
 from levelgate.errors import listing
 from levelgate.io.source import Source
 from levelgate.pipeline.code import fingerprint
+from levelgate.pipeline.digests import digest
 from levelgate.pipeline.job import DELIVERED
 
 Wildcards = tuple[tuple[str, str], ...]
 
 
-def _digest(value: object) -> str:
-    return hashlib.sha256(to_json(value, inf_nan_mode="strings")).hexdigest()[:16]
-
-
 def _brief(value: object) -> object:
     """A value as JSON would hold it or, if that is long, its digest."""
     text = to_json(value, inf_nan_mode="strings")
-    return json.loads(text) if len(text) <= 300 else _digest(value)
+    return json.loads(text) if len(text) <= 300 else digest(value)
 
 
 def _frozen(wildcards: Mapping[str, str]) -> Wildcards:
@@ -66,14 +62,14 @@ class Provenance:
             paths: list[Any] = [given] if isinstance(given, str) else given
             # The user's files are `ancient`, and their checksums are parameters.
             versions = [self._version(str(path)) for path in paths if not path.is_ancient]
-            found[f"input.{key}"] = _digest(versions)
+            found[f"input.{key}"] = digest(versions)
         return found
 
     def _version_of(self, path: str) -> str:
         for rule in self._workflow.rules:
             if rule.is_producer(path):
                 job = rule.name, _frozen(rule.get_wildcards(path))
-                return _digest([job, self._made_from(*job)])
+                return digest([job, self._made_from(*job)])
         return Source(path).checksum()
 
     def covers(self, job: Any) -> bool:

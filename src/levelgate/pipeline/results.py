@@ -1,17 +1,15 @@
 """The folder of results when a run starts, fails and ends."""
 
 import fcntl
-import hashlib
 import os
 import shutil
 import sys
 from pathlib import Path
 from uuid import uuid4
 
-from pydantic_core import to_json
-
 from levelgate.errors import InputError
 from levelgate.io.source import RESULTS_MARK
+from levelgate.pipeline.digests import digest
 from levelgate.pipeline.job import REFUSAL, RUN_ID, drafts_folder
 from levelgate.pipeline.plan import Plan
 
@@ -20,13 +18,12 @@ _SIMULATED = "the simulated cohort"
 
 def join_run(plan: Plan, is_main_process: bool) -> None:
     """Give a new run its name. A cluster's job reads the settings anew, and must find the same."""
-    study = to_json([plan.settings, plan.samples.rows, plan.pinned], inf_nan_mode="strings")
-    digest = hashlib.sha256(study).hexdigest()[:16]
+    study = digest([plan.settings, plan.samples.rows, plan.pinned])
     if is_main_process:
-        os.environ[RUN_ID] = f"{uuid4().hex}-{digest}"
+        os.environ[RUN_ID] = f"{uuid4().hex}-{study}"
     elif not drafts_folder(plan.folder).exists():
         sys.exit("This job belongs to an earlier run.")
-    elif not os.environ[RUN_ID].endswith(digest):
+    elif not os.environ[RUN_ID].endswith(study):
         sys.exit("The settings or the sheet changed during the run. Start it again.")
 
 

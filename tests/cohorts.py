@@ -14,13 +14,11 @@ from levelgate.inference.abundance import differences
 from levelgate.methods.features import Features
 from levelgate.settings.analysis import Svm
 from levelgate.settings.workflow import Simulation
-from levelgate.simulate.cytometer import write_subject
 from levelgate.simulate.design import Subject
+from levelgate.simulate.files import read_panels, write_subject
 
 ROOT = Path(__file__).parents[1]
-PANELS = pd.read_csv(
-    ROOT / "resources/aml_panels.tsv", sep="\t", dtype=str, keep_default_na=False
-).set_index("tube")
+PANELS = read_panels(ROOT / "resources/aml_panels.tsv")
 LEVELGATE = [sys.executable, "-m", "levelgate"]
 
 

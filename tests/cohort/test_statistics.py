@@ -8,8 +8,8 @@ from levelgate.evaluation.intervals import paired_interval
 from levelgate.outliers.grubbs import grubbs
 from levelgate.populations.naming import population_names
 from levelgate.settings.workflow import Simulation
-from levelgate.simulate.cytometer import measure
 from levelgate.simulate.design import subjects
+from levelgate.simulate.files import measure
 
 
 def evaluation(values, is_positive, batches, first=1):

@@ -13,8 +13,8 @@ from levelgate.one_sample import SampleRegions
 from levelgate.preprocess.calibrate import calibrate
 from levelgate.settings.preparation import Preparation
 from levelgate.settings.workflow import Simulation
-from levelgate.simulate.cytometer import measure
 from levelgate.simulate.design import Subject
+from levelgate.simulate.files import measure
 
 FILE, EVENTS = "0011.fcs", 6000
 CHANNELS = ["CD45", "SS", "CD7", "CD8"]

@@ -7,7 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
-_READS = {"pages.py": "templates/*", "style.py": "*.mplstyle"}  # Modules, and files beside them.
+# Modules, and the files beside them that they read.
+_READS = {"pages.py": "templates/*", "style.py": "*.mplstyle", "parameters.py": "fitted.yaml"}
 
 
 def file_of(module: str) -> Path | None:

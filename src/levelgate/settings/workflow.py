@@ -1,10 +1,12 @@
 """The settings of the cohort, the simulation, the experiments and the run."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, PositiveInt, field_validator
 
 from levelgate.settings.section import Section
+
+Share = Annotated[float, Field(gt=0, lt=1)]
 
 
 class Simulation(Section):
@@ -16,6 +18,10 @@ class Simulation(Section):
         default=["1", "2", "3", "4", "5", "6", "7", "8"], min_length=1
     )
     """Which of the release's tubes to simulate."""
+    blasts: tuple[Share, Share] | None = None
+    """The patients' least and greatest shares of blasts, such as `[0.005, 0.2]`, to measure
+    sensitivity. They are spread evenly on a log scale. Default: from 0.2, at which AML is
+    diagnosed, to 0.95."""
     batch_shift: float = Field(default=0.0, ge=0, le=10)
     """If above 0, every other subject is in a second batch, whose gains differ by this share."""
 

@@ -1,16 +1,15 @@
-"""Running a simulated subject through a five-colour cytometer."""
+"""Running simulated subjects through a five-colour cytometer.
+
+Arrays have a first axis of subjects, so that the calibration runs this same code on many at once.
+"""
 
 from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from levelgate.io.channels import Channel
-from levelgate.io.fcs_writer import write_fcs
-from levelgate.settings.workflow import Simulation
-from levelgate.simulate.design import Subject
-from levelgate.simulate.marrow import Population, marrow
+from levelgate.simulate.marrow import Marrows, spreads
+from levelgate.simulate.parameters import Parameters
 
 TOP = 2**20
 DETECTORS = ["FL1", "FL2", "FL3", "FL4", "FL5"]
@@ -24,77 +23,89 @@ SPILLOVER = np.array(
         [0.01, 0.035, 0.025, 0.005, 1],
     ]
 )
-_GLOW = np.array([1, 0.9, 0.7, 0.3, 0.2])  # Autofluorescence fades towards the red.
-_BATCH_DIRECTION = np.array([0.3, -0.5, 1, -1, 1, -1, 1])
+DEVIATES = 16  # The standard normal numbers that make one event.
 _THRESHOLD = 150_000  # Of forward scatter. The instrument ignores smaller particles.
+_MOST_VARIATION = 5  # Of a level's logarithm.
 
 
-def measure(
-    subject: Subject, tube: str, markers: Sequence[str], simulation: Simulation, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """One file's raw events (FS, SS, FL1-5, TIME), and the name of each event's population."""
-    own = np.random.default_rng([seed, 1, subject.number])
-    populations = marrow(subject.blast_share, own)
-    maturity = own.lognormal(np.log([0.8, 0.9]), 0.35)
-    gains = own.lognormal(0, [0.07, 0.12, *[0.15] * 5])
-    gains *= (1 + simulation.batch_shift) ** (subject.batch * _BATCH_DIRECTION)
-    glow = own.lognormal(0, 0.3)
-    # The stated matrix is never quite the true one.
-    spillover = SPILLOVER * np.where(np.eye(5), 1, own.lognormal(0, 0.06, (5, 5)))
+@dataclass(frozen=True)
+class Setup:
+    """How the instrument stood on each subject's day."""
 
-    rng = np.random.default_rng([seed, 2, subject.number, int(tube)])
-    n = simulation.events
-    antigens = ["FS", "SS", *(marker.rsplit("-", 1)[0] for marker in markers)]
-    counts = rng.multinomial(n, [population.share for population in populations])
-    parts = zip(populations, counts, strict=True)
-    light = np.concatenate([_light(*part, antigens, maturity, glow, rng) for part in parts])
-    names = np.repeat([population.name for population in populations], counts)
-    doublets = rng.random(n) < 0.015
-    light[doublets] += light[rng.integers(n, size=doublets.sum())] * [0.5, *[1] * 6]
-    light *= gains * rng.lognormal(0, [0.01, 0.02, *[0.08] * 5])
+    gains: np.ndarray  # (subjects, 7)
+    glow: np.ndarray  # (subjects, 5)
+    spillover: np.ndarray  # (subjects, 5, 5). The stated matrix is never quite the true one.
 
-    seen = light[:, 2:] @ spillover
-    light[:, 2:] = seen + np.sqrt(12 * seen + 60**2) * rng.standard_normal(seen.shape)
-    light[:, 0] = _THRESHOLD + np.abs(light[:, 0] - _THRESHOLD)
-    order = rng.permutation(n)
-    raw = np.column_stack([np.clip(light[order], 0, TOP - 32), np.arange(n) * 1000 // n])
-    return raw.astype(np.uint32), names[order]
+    @classmethod
+    def draw(cls, n: int, model: Parameters, rng: np.random.Generator) -> "Setup":
+        instrument = model.instrument
+        gains = rng.lognormal(0, [*instrument.gains.values()], (n, 7))
+        glow = rng.lognormal(0, [*instrument.glow_spread.values()], (n, 5))
+        errors = rng.lognormal(0, instrument.spillover_error, (n, 5, 5))
+        return cls(gains, glow, SPILLOVER * np.where(np.eye(5), 1, errors))
 
 
-def _light(
-    population: Population,
-    n: int,
-    antigens: list[str],
-    maturity: np.ndarray,
-    glow: float,
-    rng: np.random.Generator,
-) -> np.ndarray:
-    first = np.array([population.levels.get(antigen, 1e-3) for antigen in antigens])
-    logs = np.tile(np.log(first), (n, 1))
-    if population.matures_to:
-        last = np.array([population.matures_to.get(antigen, 1e-3) for antigen in antigens])
-        logs += rng.beta(maturity[0], maturity[1], (n, 1)) * np.log(last / first)
-    # Larger cells are brighter in everything, and staining has a tail towards dim.
-    size = rng.standard_normal((n, 1))
-    noise = 0.3 * rng.standard_normal((n, 7)) + 0.22 * (1 - rng.standard_exponential((n, 7)))
-    variation = size * [0.11, 0.1, *[0.18] * 5] + noise * [0.3, 0.5, *[1] * 5]
-    variation /= np.sqrt(rng.chisquare(8, (n, 1)) / 7)  # The heavy tails of Student's t.
-    variation[:, [antigen == "CD45" for antigen in antigens]] *= 0.55
-    light = np.exp(logs + np.minimum(population.spread * variation, 5))
-    unspecific = np.exp(population.spread * (0.25 * size + 0.3 * rng.standard_normal((n, 1))))
-    light[:, 2:] += glow * population.glow * unspecific * _GLOW
-    return light
+@dataclass(frozen=True)
+class StainedTube:
+    """All that decides one tube's events. Levels are (subjects, populations, 7), with the gains."""
 
+    young: np.ndarray
+    ageing: np.ndarray
+    glow: np.ndarray
+    maturity: np.ndarray
+    spread: np.ndarray
+    glow_spread: np.ndarray
+    spillover: np.ndarray
 
-def write_subject(
-    folder: Path, subject: Subject, panels: pd.DataFrame, simulation: Simulation, seed: int
-) -> None:
-    """Write a subject's tubes as integer FCS with a spillover matrix. `panels` is by tube."""
-    stated = pd.DataFrame(SPILLOVER, DETECTORS, DETECTORS)
-    for tube in simulation.tubes:
-        markers = panels.loc[tube, DETECTORS].tolist()
-        named = zip(["FS", "SS", *DETECTORS], ["FS Lin", "SS Log", *markers], strict=True)
-        channels = [Channel(name, marker, TOP) for name, marker in named]
-        channels.append(Channel("TIME", "", 1024))
-        raw, _ = measure(subject, tube, markers, simulation, seed)
-        write_fcs(folder / subject.file(tube), raw, channels, stated)
+    @classmethod
+    def of(
+        cls,
+        marrows: Marrows,
+        setup: Setup,
+        tube: str,
+        markers: Sequence[str],
+        model: Parameters,
+        rng: np.random.Generator,
+    ) -> "StainedTube":
+        antigens = ["FS", "SS", *(marker.rsplit("-", 1)[0] for marker in markers)]
+        is_known = np.isin(antigens, marrows.antigens)  # An isotype control binds to none.
+        columns = [marrows.antigens.index(one) for one in np.where(is_known, antigens, "FS")]
+        populations, instrument = marrows.populations, model.instrument
+        young = np.stack([one.young[:, columns] for one in populations], axis=1)
+        mature = np.stack([one.mature[:, columns] for one in populations], axis=1)
+        gains = setup.gains * rng.lognormal(0, [*instrument.drift.values()], setup.gains.shape)
+        background = setup.glow * gains[:, 2:] * [*instrument.background[tube].values()]
+        glow = np.column_stack([one.glow for one in populations])
+        arrays = (
+            np.where(is_known, young + np.log(gains)[:, None], -np.inf),
+            mature - young,
+            glow[:, :, None] * background[:, None],
+            marrows.maturity[:, None, None],
+            np.array([spreads(one.shape.spread, antigens) for one in populations]),
+            np.array([[one.shape.glow_spread] for one in populations]),
+            setup.spillover,
+        )
+        return cls(*(array.astype(np.float32) for array in arrays))
+
+    def light(self, population: np.ndarray, deviates: np.ndarray, model: Parameters) -> np.ndarray:
+        """What events of these populations give off. `deviates` is (subjects, events, DEVIATES)."""
+        age, size, wildness, unspecific = (deviates[..., [column]] for column in range(4))
+        noise, events = deviates[..., 4:11], model.events
+        odds = np.exp(self.maturity + model.maturity.within_subject * age)
+        logs = self.young[:, population] + odds / (1 + odds) * self.ageing[:, population]
+        # Larger cells are brighter in everything, and staining has a tail towards dim.
+        variation = events.size * size + noise - events.skew * (noise**2 - 1)
+        variation *= self.spread[population] * np.exp(events.tails * wildness)
+        light = np.exp(logs + np.minimum(variation, _MOST_VARIATION))
+        stickiness = np.exp(self.glow_spread[population] * (events.glow_size * size + unspecific))
+        light[..., 2:] += self.glow[:, population] * stickiness
+        return light
+
+    def detected(self, light: np.ndarray, deviates: np.ndarray, model: Parameters) -> np.ndarray:
+        """The raw values of FS, SS and the five detectors, before any saturate."""
+        instrument = model.instrument
+        seen = light[..., 2:] @ self.spillover
+        variance = instrument.counting_noise * seen + instrument.electronic_noise**2
+        seen += np.sqrt(variance) * deviates[..., 11:]
+        forward = _THRESHOLD + np.abs(light[..., :1] - _THRESHOLD)
+        return np.concatenate([forward, light[..., 1:2], np.maximum(seen, 0)], axis=-1)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from levelgate.settings.workflow import Simulation
+from levelgate.simulate.parameters import fitted
 
 POSITIVE = "aml"
 SUBJECTS_IN_A_FOLDER = 48
@@ -31,12 +32,20 @@ class Subject:
         return f"{8 * (self.number - 1) + int(tube):04}.fcs"
 
 
+def diagnosed_shares(patients: int, power: float) -> np.ndarray:
+    """Shares of blasts, from the 20% at which AML is diagnosed up to 95%."""
+    return 0.2 + 0.75 * np.linspace(0, 1, patients) ** power
+
+
 def subjects(simulation: Simulation, seed: int) -> list[Subject]:
-    """43 in 359 have AML. Their blast shares run from 0.5% to 85%, with a median of 22%."""
+    """43 in 359 have AML."""
     rng = np.random.default_rng([seed, 0])
     patients = round(simulation.subjects * 43 / 359)
     shares = np.zeros(simulation.subjects)
-    shares[:patients] = 0.005 + 0.845 * np.linspace(0, 1, patients) ** 2
+    if simulation.blasts:
+        shares[:patients] = np.geomspace(*simulation.blasts, patients)
+    else:
+        shares[:patients] = diagnosed_shares(patients, fitted().leukaemia.share_power)
     return [
         Subject(number, float(share), number % 2 if simulation.batch_shift else 0)
         for number, share in enumerate(rng.permutation(shares), 1)

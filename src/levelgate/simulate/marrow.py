@@ -1,94 +1,110 @@
-"""A subject's bone marrow or blood: its populations, their shares and their markers.
+"""Subjects' bone marrow or blood: its populations, their shares and their markers."""
 
-Levels are on the linear 20-bit scale of the AML release, and were set by eye beside its files.
-"""
-
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
+
+from levelgate.simulate.parameters import Lineage, Numbers, Parameters, Shape, Subset
+
+BLASTS = "blasts"
+_ABSENT = 1e-3  # The level of a marker that a population lacks.
+_KIND_SHARES = [0.4, 0.3, 0.2, 0.1]
+_STRAY_CHANCE = 0.2
 
 
 @dataclass(frozen=True)
 class Population:
+    """Arrays have a row for each subject. Levels are logarithms, with a column for each antigen."""
+
     name: str
-    share: float
-    levels: dict[str, float]  # FS, SS, and the markers that it bears.
-    matures_to: dict[str, float] = field(default_factory=dict)  # Levels at the far end, if any.
-    glow: float = 150  # Autofluorescence and unspecific staining.
-    spread: float = 1  # Multiplies the variation between its events.
+    shape: Shape
+    share: np.ndarray
+    glow: np.ndarray
+    young: np.ndarray
+    mature: np.ndarray
 
 
-def _levels(text: str) -> dict[str, float]:
-    """Levels written as "FS 370, CD3 24", in thousands."""
-    return {name: 1000 * float(value) for name, value in map(str.split, text.split(", "))}
+@dataclass(frozen=True)
+class Marrows:
+    antigens: list[str]
+    populations: list[Population]
+    maturity: np.ndarray  # The log odds of each subject's median event.
+
+    @property
+    def shares(self) -> np.ndarray:
+        """(subjects, populations). Blasts crowd the others out."""
+        shares = np.column_stack([one.share for one in self.populations])
+        normal, blasts = shares[:, :-1], shares[:, -1:]
+        normal *= (1 - blasts) / normal.sum(axis=1, keepdims=True)
+        return shares
 
 
-_LYMPHOID = "FS 360, SS 3.6, CD45 42"
-_T = f"{_LYMPHOID}, CD3 24, CD5 20, CD7 22, CD2 7, CD38 2"
-_B = f"{_LYMPHOID}, CD45 34, CD19 12, CD20 20, HLA-DR 60, CD38 2"
-_MONOCYTE = (
-    "FS 720, SS 9.5, CD45 36, CD14 80, CD11c 18, CD64 14, CD33 22, CD13 40, HLA-DR 30, CD4 2.5, "
-    "CD38 8, CD15 3, Kappa 30, Lambda 30"
-)
-_PROGENITOR = "FS 560, SS 5, CD45 6.5, CD34 18, CD117 5, HLA-DR 50, CD38 20, CD13 10, CD33 4"
-_MYELOCYTE = (
-    "FS 800, SS 26, CD45 3.8, CD15 30, CD13 0.8, CD16 0.1, CD11c 0.4, CD64 3.2, CD33 5, CD38 2.5, "
-    "CD10 0.1, Kappa 4, Lambda 4"
-)
-_NEUTROPHIL = (
-    "FS 720, SS 24, CD45 13, CD15 34, CD13 35, CD16 170, CD11c 10, CD64 0.5, CD33 2, CD38 0.6, "
-    "CD10 10, Kappa 10, Lambda 10"
-)
-
-NORMAL = [
-    Population("CD4 T cells", 0.07, _levels(f"{_T}, CD4 10")),
-    Population("CD8 T cells", 0.04, _levels(f"{_T}, CD8 120")),
-    Population("kappa B cells", 0.012, _levels(f"{_B}, Kappa 40")),
-    Population("lambda B cells", 0.008, _levels(f"{_B}, Lambda 40")),
-    Population("NK cells", 0.015, _levels(f"{_LYMPHOID}, CD7 40, CD2 5, CD16 20, CD56 8, CD38 8")),
-    Population("monocytes", 0.045, _levels(_MONOCYTE), glow=400, spread=1.2),
-    Population("granulocytes", 0.68, _levels(_MYELOCYTE), _levels(_NEUTROPHIL), glow=650),
-    Population("progenitors", 0.006, _levels(_PROGENITOR), glow=250, spread=1.3),
-    Population("debris", 0.11, _levels("FS 230, SS 3.2, CD45 0.25, CD38 0.5"), spread=1.7),
-    Population(
-        "dead cells", 0.008, _levels("FS 500, SS 14, CD45 8, 7AAD 25"), glow=3000, spread=2.5
-    ),
-]
-
-_BLASTS = [
-    _PROGENITOR,
-    "FS 620, SS 6.5, CD45 7, CD34 12, CD117 7, HLA-DR 25, CD38 8, CD13 25, CD33 9, CD15 2",
-    "FS 740, SS 8, CD45 16, HLA-DR 45, CD64 10, CD33 25, CD11c 7, CD4 2, CD13 8, CD38 12, CD15 5",
-    "FS 760, SS 15, CD45 6, CD117 4, CD33 28, CD13 14, CD64 3, CD38 6",
-]
+def spreads(given: Numbers, antigens: Sequence[str]) -> np.ndarray:
+    return np.array([given.get(antigen, given["markers"]) for antigen in antigens])
 
 
-def blasts(share: float, rng: np.random.Generator) -> Population:
-    """A leukaemia of one of four kinds, with its own levels and perhaps a stray marker."""
-    levels = _levels(_BLASTS[rng.choice(4, p=[0.4, 0.3, 0.2, 0.1])])
-    for marker in ("CD7", "CD56", "CD19"):
-        if rng.random() < 0.2:
-            levels[marker] = 6000
-    levels = _jittered(levels, 0.5, rng)
-    return Population("blasts", share, levels, glow=300, spread=1.3)
+def marrows(blast_shares: np.ndarray, model: Parameters, rng: np.random.Generator) -> Marrows:
+    """A specimen for each share of blasts. Which numbers are drawn does not depend on `model`."""
+    return _Draw(blast_shares, model, rng).marrows()
 
 
-def marrow(blast_share: float, rng: np.random.Generator) -> list[Population]:
-    """The normal populations as they are in one subject, with any blasts crowding them out."""
-    shares = np.array([one.share for one in NORMAL]) * rng.lognormal(0, 0.55, len(NORMAL))
-    shares *= (1 - blast_share) / shares.sum()
-    normal = [
-        replace(one, share=share, levels=_jittered(one.levels, 0.2, rng))
-        for one, share in zip(NORMAL, shares, strict=True)
-    ]
-    return [*normal, blasts(blast_share, rng)]
+class _Draw:
+    def __init__(
+        self, blast_shares: np.ndarray, model: Parameters, rng: np.random.Generator
+    ) -> None:
+        self.blast_shares, self.model, self.rng = blast_shares, model, rng
+        self.antigens = ["FS", "SS", *model.subjects.staining]
+        self.blood = self.varied(1)
+        self.glow = self.varied(model.subjects.glow)
+        self.staining = self.varied([0, 0, *model.subjects.staining.values()])
 
+    def varied(self, spread: float | Sequence[float] | np.ndarray) -> np.ndarray:
+        """A row of normal deviates for each subject."""
+        return self.rng.normal(0, spread, (len(self.blast_shares), *np.shape(spread)))
 
-def _jittered(
-    levels: dict[str, float], spread: float, rng: np.random.Generator
-) -> dict[str, float]:
-    steadiness = {"FS": 0.2, "SS": 0.4, "CD45": 0.6}
-    return {
-        name: level * rng.lognormal(0, spread * steadiness.get(name, 1))
-        for name, level in levels.items()
-    }
+    def logs(self, levels: Numbers, otherwise: float = _ABSENT) -> np.ndarray:
+        return np.log([levels.get(antigen, otherwise) for antigen in self.antigens])
+
+    def shifted(self, in_blood: float, in_aml: float, spread: float) -> np.ndarray:
+        return in_blood**self.blood * in_aml**self.blast_shares * np.exp(self.varied(spread))
+
+    def glow_of(self, shape: Shape) -> np.ndarray:
+        return shape.glow * np.exp(self.glow + self.varied(self.model.subjects.glow_by_lineage))
+
+    def marrows(self) -> Marrows:
+        lineages, ageing = self.model.lineages.items(), self.model.maturity
+        normal = [one for name, lineage in lineages for one in self.subsets(name, lineage)]
+        odds = ageing.odds * self.shifted(ageing.in_blood, ageing.in_aml, ageing.between_subjects)
+        return Marrows(self.antigens, [*normal, self.blasts()], np.log(odds))
+
+    def subsets(self, name: str, lineage: Lineage) -> list[Population]:
+        between = self.model.subjects
+        subsets = lineage.subsets or {name: Subset(share=1, levels={})}
+        parts = np.exp(self.varied([between.subset_shares] * len(subsets)))
+        parts *= [subset.share for subset in subsets.values()]
+        parts /= parts.sum(axis=1, keepdims=True)
+        share = lineage.share * self.shifted(lineage.in_blood, lineage.in_aml, lineage.share_spread)
+        glow = self.glow_of(lineage)
+        own = self.staining + self.varied(spreads(between.levels, self.antigens))
+        if lineage.matures_to:
+            dysplasia = self.logs(self.model.leukaemia.granulocytes, otherwise=1)
+            own += np.outer(self.blast_shares, dysplasia)
+        populations = []
+        for (called, subset), part in zip(subsets.items(), parts.T, strict=True):
+            young = lineage.levels | subset.levels
+            ends = own + self.logs(young), own + self.logs(young | lineage.matures_to)
+            populations.append(Population(called, lineage, share * part, glow, *ends))
+        return populations
+
+    def blasts(self) -> Population:
+        """A leukaemia of one of four kinds, with its own levels and perhaps stray markers."""
+        leukaemia, n = self.model.leukaemia, len(self.blast_shares)
+        kinds = np.array([self.logs(levels) for levels in leukaemia.kinds.values()])
+        levels = kinds[self.rng.choice(len(kinds), n, p=_KIND_SHARES)]
+        is_stray = self.rng.random(levels.shape) < _STRAY_CHANCE
+        with_strays = np.maximum(levels, self.logs(leukaemia.stray_markers))
+        levels = np.where(is_stray, with_strays, levels)
+        levels += self.staining + self.varied(spreads(leukaemia.between_patients, self.antigens))
+        glow = self.glow_of(leukaemia)
+        return Population(BLASTS, leukaemia, self.blast_shares, glow, levels, levels)

@@ -9,3 +9,4 @@ transform:
   channels:
     FS: {kind: none}
 drop_saturated: [FS]
+lstc: {minobs: 1000}

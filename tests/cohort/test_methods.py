@@ -10,6 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from levelgate.io.archive import load, save
 from levelgate.methods.fitting import FittedMethod, fit, pool
+from levelgate.methods.lstc import LstcOptions
 from levelgate.methods.selection import Selection
 
 X, TRUTH = make_blobs([3000, 2000, 1000], centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
@@ -20,7 +21,9 @@ CLUSTERINGS = [
     ("kmeans", {"k": 8, "choose_k": "normality"}),
     ("kmeans", {"k": 3, "form": "mahalanobis"}),
     ("kmeans", {"k": 3, "form": "fuzzy"}),
+    ("lstc", {}),
     ("lstc", {"minobs": 100, "bandwidth": "normal"}),
+    ("lstc", {"minobs": 100, "bandwidth": "partition", "bandwidth_factor": 4}),
     ("lstc", {"minobs": 100, "splitter": "exact", "bandwidth": "partition"}),
     (
         "lstc",
@@ -59,6 +62,31 @@ def test_each_method_survives_storage_and_degenerate_pools(name, options, tmp_pa
     assert not method.features(X[:0]).any()
     for events in X[:0], X[:2], np.ones_like(X[:50]):
         assert np.isfinite(fitted(name, options, events).features(X[:9])).all()
+
+
+# Past three channels, §8's bandwidth is so narrow that the estimate itself has chance bumps.
+SMOOTH = {"bandwidth": "normal", "bandwidth_factor": 1.5}
+
+
+@pytest.mark.parametrize(
+    ("d", "options"), [(1, {}), (2, {}), (3, {}), (4, SMOOTH), (7, SMOOTH)], ids=str
+)
+def test_thin_cells_do_not_split_a_blob(d, options):
+    for seed in range(3):
+        blob = np.random.default_rng(seed).normal(size=(20_000, d)).astype(np.float32)
+        assert fitted("lstc", options, blob).features(blob).max() > 0.95
+
+
+def test_lstc_keeps_two_blobs_apart_across_a_shallow_valley():
+    side = np.arange(20_000) % 2
+    events = np.random.default_rng(0).normal(size=(20_000, 2)) + np.outer(side, [3, 0])
+    events = events.astype(np.float32)
+    assert adjusted_rand_score(side, fitted("lstc", {}, events).labels(events)) > 0.65
+
+
+def test_the_default_minobs_follows_the_pool():
+    assert [LstcOptions().minobs_for(n) for n in (1, 20_000, 2_000_000)] == [1, 100, 1000]
+    assert LstcOptions(minobs=7).minobs_for(20_000) == 7
 
 
 def test_a_constant_channel_changes_nothing():

@@ -16,10 +16,10 @@ def loaded(**config):
 
 
 def test_the_demos_sizes_hold_for_the_demo_alone():
-    assert loaded()[0].lstc.minobs == 100 and loaded()[0].thesis.in_all
+    assert loaded()[0].simulation.subjects == 96 and loaded()[0].thesis.in_all
     assert loaded(lstc={"minobs": "7"})[0].lstc.minobs == 7
     real = loaded(samples="sheet.csv")[0]
-    assert real.lstc.minobs == 1000 and not real.thesis.in_all
+    assert real.simulation.subjects == 359 and not real.thesis.in_all
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import levelgate as lg
+from levelgate.levelset.tree import tree_with_shortcuts
 
 
 def check_against_oracle(lower, upper, values):
@@ -41,6 +42,14 @@ def test_a_cell_below_a_merge_climbs_its_steepest_neighbour():
     assert tree.modes.tolist() == [0, 2]
     assert tree.labels.tolist() == [0, 1, 1]
     assert (tree.volume[1], tree.centre[1, 0]) == (12, 6)
+
+
+def test_a_shortcut_joins_a_mode_to_a_higher_cell_at_its_own_level():
+    lower, level = np.arange(5.0)[:, None], np.array([9.0, 1, 5, 2, 7])
+    tree = tree_with_shortcuts(lower, lower + 1, level, np.int32([-1, -1, 0, -1, -1]))
+    assert tree.modes.tolist() == [0, 4]
+    assert tree.parent.tolist() == [2, -1, 3, 1, 3]
+    assert tree.labels.tolist() == [0, 0, 0, 1, 1]
 
 
 def test_mismatched_cells_are_refused():

@@ -275,11 +275,16 @@ $defs:
         title: Events
         type: string
       minobs:
-        default: 1000
-        description: A cell with at most this many events is not cut.
-        exclusiveMinimum: 0
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: 'A cell with at most this many events is not cut. Default: the
+          thesis''s 1000 for a pool of two
+
+          million events, and in proportion to the square root of any other size.'
         title: Minobs
-        type: integer
       splitter:
         default: nelder-mead
         description: How a cell's best cut is sought.
@@ -468,6 +473,28 @@ $defs:
         minItems: 1
         title: Tubes
         type: array
+      blasts:
+        anyOf:
+        - maxItems: 2
+          minItems: 2
+          prefixItems:
+          - exclusiveMaximum: 1
+            exclusiveMinimum: 0
+            type: number
+          - exclusiveMaximum: 1
+            exclusiveMinimum: 0
+            type: number
+          type: array
+        - type: 'null'
+        default: null
+        description: 'The patients'' least and greatest shares of blasts, such as
+          `[0.005, 0.2]`, to measure
+
+          sensitivity. They are spread evenly on a log scale. Default: from 0.2, at
+          which AML is
+
+          diagnosed, to 0.95.'
+        title: Blasts
       batch_shift:
         default: 0.0
         description: If above 0, every other subject is in a second batch, whose gains
@@ -1012,7 +1039,7 @@ properties:
     $ref: '#/$defs/LstcOptions'
     default:
       events: lof
-      minobs: 1000
+      minobs: null
       splitter: nelder-mead
       itermax: 800
       criterion: loglik
@@ -1095,6 +1122,7 @@ properties:
       - '6'
       - '7'
       - '8'
+      blasts: null
       batch_shift: 0.0
   demo:
     additionalProperties: true

@@ -8,17 +8,28 @@ from levelgate.density.growth import Grown
 from levelgate.density.kernel import log_density
 
 
-def cell_density(X: np.ndarray, grown: Grown, rule: str, factor: float = 1.0) -> np.ndarray:
-    """One value for each final cell. `rule` is one of the `lstc.bandwidth` settings."""
-    n, d = X.shape
-    lower, upper, counts = grown.cells()
-    spread = standardiser(X)[1]
-    widths = np.maximum((upper - lower) / spread, 1e-6)
-    half_sides = np.exp(np.log(widths).mean(axis=1)) / 2  # Of the cube with the cell's volume.
-    bandwidth = {
-        "thesis": 4 / (d + 2) * n ** (-1 / (d + 4)),
-        "normal": normal_reference(n, d),
-        "per-cell": half_sides,
-        "partition": np.quantile(half_sides, 0.5, weights=counts, method="inverted_cdf"),
-    }[rule]
-    return np.exp(log_density(X, (lower + upper) / 2, spread, factor * bandwidth))
+class CellEstimate:
+    """`rule` is one of the `lstc.bandwidth` settings."""
+
+    def __init__(self, X: np.ndarray, grown: Grown, rule: str, factor: float = 1.0) -> None:
+        n, d = X.shape
+        lower, upper, counts = grown.cells()
+        self.events, self.cuts = X, grown.tree
+        self.centres = (lower + upper) / 2
+        self.spread = standardiser(X)[1]
+        widths = np.maximum((upper - lower) / self.spread, 1e-6)
+        half_sides = np.exp(np.log(widths).mean(axis=1)) / 2  # Of the cube with the cell's volume.
+        bandwidth = {
+            "thesis": 4 / (d + 2) * n ** (-1 / (d + 4)),
+            "normal": normal_reference(n, d),
+            "per-cell": half_sides,
+            "partition": np.quantile(half_sides, 0.5, weights=counts, method="inverted_cdf"),
+        }[rule]
+        self.bandwidths = np.broadcast_to(factor * bandwidth, len(counts))
+
+    def at_centres(self) -> np.ndarray:
+        return np.exp(log_density(self.events, self.centres, self.spread, self.bandwidths))
+
+    def log_at(self, points: np.ndarray) -> np.ndarray:
+        bandwidths = self.bandwidths[self.cuts.apply(points)]
+        return log_density(self.events, points, self.spread, bandwidths)

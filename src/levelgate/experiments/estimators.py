@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from levelgate.density.bandwidth import normal_reference
-from levelgate.density.discretised import cell_density
+from levelgate.density.discretised import CellEstimate
 from levelgate.density.error import Boxes, Gaussians, KernelEstimate
 from levelgate.density.growth import Grown, grow
 from levelgate.methods.gmm import GmmOptions, best_mixture
@@ -15,7 +15,7 @@ def on_cells(X: np.ndarray, grown: Grown, bandwidth: str | None = "normal") -> B
     """The discretised kernel estimate or, with no bandwidth rule, the partition's histogram."""
     lower, upper, counts = grown.cells()
     histogram = counts / (len(X) * (upper - lower).prod(axis=1))
-    values = cell_density(X, grown, bandwidth) if bandwidth else histogram
+    values = CellEstimate(X, grown, bandwidth).at_centres() if bandwidth else histogram
     return Boxes(lower, upper, values, grown.tree.apply)
 
 

@@ -91,7 +91,7 @@ class OpenQuestions:
             "half of §8": {"bandwidth": "thesis", "bandwidth_factor": 0.5},
             "eq. 37 rule": {"bandwidth": "normal", "bandwidth_factor": 1},
         }
-        usual, variants = self.lstc.minobs, {}
+        usual, variants = self._usual_minobs(), {}
         for name, minobs in product(bandwidths, (usual, max(usual // 4, 1), 4 * usual)):
             variants[f"{name}, minobs {minobs}"] = dict(bandwidths[name], minobs=minobs)
         table = self._modes(variants)
@@ -108,7 +108,7 @@ class OpenQuestions:
             found["one bandwidth from the partition"] = usual | {"bandwidth": "partition"}
             return found
 
-        usual = self.lstc.minobs
+        usual = self._usual_minobs()
         on_mixture = variants(10, [5, 10, 20])
         estimates = {name: partial(partition_estimate, **own) for name, own in on_mixture.items()}
         modes = self._modes(variants(usual, [max(usual // 10, 10), max(usual // 3, 20)]))
@@ -140,6 +140,12 @@ class OpenQuestions:
             tables.append(contrasts(data, "share of the exact search's gain", values))
         estimates = {name: partial(partition_estimate, **own) for name, own in searches.items()}
         return pd.concat([*tables, self._errors(estimates), self._modes(searches)])
+
+    def _usual_minobs(self) -> int:
+        inliers = SelectedEvents.of(self.tubes[0], Selection("lof", self.cutoff))
+        return self.lstc.minobs_for(
+            len(pool(inliers, self.protocol.most_events, self.protocol.seed))
+        )
 
     def _f1(self, measure: str, features: Mapping[str, list[Features]]) -> pd.DataFrame:
         joined = {variant: Features.joined(own) for variant, own in features.items()}

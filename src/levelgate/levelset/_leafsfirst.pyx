@@ -2,7 +2,8 @@
 
 Components are a union-find forest. To find what a cell touches, it descends a fixed hierarchy of
 bounding boxes, LANES children to a node, skipping every box that it misses and every box in which
-nothing has entered yet. No list of touching pairs is kept.
+nothing has entered yet. No list of touching pairs is kept. A cell's shortcut, if it has one, is a
+cell that entered earlier and counts as touched.
 """
 
 import numpy as np
@@ -40,7 +41,7 @@ cdef class Sweep:
     cdef const double[:, ::1] lower, upper, middle
     cdef const double[::1] level
     cdef const double[:, :, :, ::1] boxes
-    cdef const int32_t[::1] first_child, cell_at, rank
+    cdef const int32_t[::1] first_child, cell_at, rank, shortcut
     cdef uint32_t[::1] entered
     cdef int32_t[::1] link, peak, waiting, above
     cdef int bottom
@@ -48,10 +49,10 @@ cdef class Sweep:
     cdef readonly int32_t[::1] parent, uphill
     cdef readonly uint8_t[::1] is_mode
 
-    def __init__(self, lower, upper, level, rank, boxes, first_child, cell_at):
+    def __init__(self, lower, upper, level, rank, shortcut, boxes, first_child, cell_at):
         n = len(level)
         self.lower, self.upper, self.middle = lower, upper, (lower + upper) / 2
-        self.level, self.rank = level, rank
+        self.level, self.rank, self.shortcut = level, rank, shortcut
         self.boxes, self.first_child, self.cell_at = boxes, first_child, cell_at
         self.bottom = (n + LANES - 1) // LANES
         self.entered = np.zeros(len(boxes), np.uint32)
@@ -111,6 +112,10 @@ cdef class Sweep:
                     steepest, self.uphill[cell] = slope, other
                 if self.root(other) != cell:
                     self.join(cell, self.root(other), other)
+        other = self.shortcut[cell]
+        if other >= 0 and self.root(other) != cell:
+            self.uphill[cell] = other
+            self.join(cell, self.root(other), other)
 
     def run(self, const int32_t[::1] order, const int32_t[::1] position):
         cdef int i, slot

@@ -52,13 +52,20 @@ def level_set_tree(lower: ArrayLike, upper: ArrayLike, values: ArrayLike) -> Lev
     if (upper < lower).any():
         cell = np.argwhere(upper < lower)[0, 0]
         raise InputError(f"Cell {cell} has an upper bound below its lower bound; swap them.")
+    return tree_with_shortcuts(lower, upper, level, np.full(n, -1, np.int32))
 
+
+def tree_with_shortcuts(
+    lower: np.ndarray, upper: np.ndarray, level: np.ndarray, shortcut: np.ndarray
+) -> LevelSetTree:
+    """As `level_set_tree`, but each cell also touches its `shortcut`: a higher cell, or -1."""
+    n = len(level)
     order = np.argsort(level, kind="stable")[::-1].astype(np.int32)
     rank = np.argsort(order).astype(np.int32)
     middle = (lower + upper) / 2
     cell_at = BoxTree(middle).order
     boxes, first_child, _ = nest(lower[cell_at], upper[cell_at], np.ones(n), 0.0)
-    sweep = Sweep(lower, upper, level, rank, boxes, first_child, cell_at)
+    sweep = Sweep(lower, upper, level, rank, shortcut, boxes, first_child, cell_at)
     sweep.run(order, np.argsort(cell_at).astype(np.int32))
 
     parent = np.array(sweep.parent)

@@ -6,16 +6,21 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from levelgate.density.discretised import cell_density
+from levelgate.density.discretised import CellEstimate
 from levelgate.density.growth import CutTree, Grown, grow
-from levelgate.levelset.tree import LevelSetTree, level_set_tree
+from levelgate.levelset.shortcuts import without_valley
+from levelgate.levelset.tree import LevelSetTree, level_set_tree, tree_with_shortcuts
 from levelgate.methods.base import Clustering, require_indices
 from levelgate.settings.analysis import OnInliers
 
+THESIS_MINOBS = 1000
+_THESIS_POOL = 2_000_000
+
 
 class LstcOptions(OnInliers):
-    minobs: PositiveInt = 1000
-    """A cell with at most this many events is not cut."""
+    minobs: PositiveInt | None = None
+    """A cell with at most this many events is not cut. Default: the thesis's 1000 for a pool of two
+    million events, and in proportion to the square root of any other size."""
     splitter: Literal["nelder-mead", "exact", "naive"] = "nelder-mead"
     """How a cell's best cut is sought."""
     itermax: PositiveInt = 800
@@ -30,14 +35,22 @@ class LstcOptions(OnInliers):
     bandwidth_factor: PositiveFloat = 1.0
     """Multiplies the bandwidth."""
 
+    def minobs_for(self, events: int) -> int:
+        return self.minobs or max(round(THESIS_MINOBS * (events / _THESIS_POOL) ** 0.5), 1)
+
 
 def partition_and_tree(X: np.ndarray, options: LstcOptions) -> tuple[Grown, LevelSetTree]:
-    X = X.astype(np.float64)
-    grown = grow(
-        X, options.minobs, options.splitter, options.itermax, options.criterion, options.min_gain
-    )
-    density = cell_density(X, grown, options.bandwidth, options.bandwidth_factor)
-    return grown, level_set_tree(*grown.cells()[:2], density)
+    """X is in standard units."""
+    X, minobs = X.astype(np.float64), options.minobs_for(len(X))
+    grown = grow(X, minobs, options.splitter, options.itermax, options.criterion, options.min_gain)
+    lower, upper, _ = grown.cells()
+    estimate = CellEstimate(X, grown, options.bandwidth, options.bandwidth_factor)
+    density = estimate.at_centres()
+    modes = level_set_tree(lower, upper, density).modes
+    partner = without_valley(estimate.centres[modes], estimate.log_at)
+    shortcut = np.full(len(density), -1, np.int32)
+    shortcut[modes] = np.where(partner < 0, -1, modes[partner])
+    return grown, tree_with_shortcuts(lower, upper, density, shortcut)
 
 
 @dataclass
@@ -51,8 +64,8 @@ class Modes(Clustering):
 
     @classmethod
     def describe(cls, options: LstcOptions) -> str:
-        estimate = f"a kernel estimate on an adaptive partition (minobs {options.minobs})"
-        return f"the shares of the modes of {estimate}"
+        minobs = f" (minobs {options.minobs})" if options.minobs else ""
+        return f"the shares of the modes of a kernel estimate on an adaptive partition{minobs}"
 
     @classmethod
     def fit(cls, X: np.ndarray, options: LstcOptions, seed: int) -> Self:

@@ -1,5 +1,6 @@
 """What each figure says under its title: that its data are simulated, or its size reduced."""
 
+from levelgate.methods.lstc import THESIS_MINOBS
 from levelgate.pipeline.plan import Plan
 from levelgate.settings.workflow import Thesis
 
@@ -8,6 +9,7 @@ _MIXTURE = "Simulated 5-D Gaussian mixture"
 
 def figure_notes(plan: Plan, few_subjects: str) -> dict[str, str]:
     asked, minobs = plan.settings.thesis, plan.settings.options("lstc").minobs
+    other_minobs = f"lstc with minobs {minobs or 'set by the number of events'}"
 
     def reduced(key: str, words: str) -> str:
         return f"Reduced: {words}" if getattr(asked, key) != getattr(Thesis(), key) else ""
@@ -27,6 +29,6 @@ def figure_notes(plan: Plan, few_subjects: str) -> dict[str, str]:
             reduced("sweep_repeats", f"{asked.sweep_repeats} splits for each point"),
             few_subjects,
         ],
-        "fig5": [plan.notice, "" if minobs == 1000 else f"lstc with minobs {minobs}", few_subjects],
+        "fig5": [plan.notice, "" if minobs == THESIS_MINOBS else other_minobs, few_subjects],
     }
     return {name: ". ".join(one.rstrip(".") for one in own if one) for name, own in notes.items()}

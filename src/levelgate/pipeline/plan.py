@@ -11,6 +11,7 @@ from levelgate.cohort.samples import SheetRow, VisitFiles
 from levelgate.cohort.sheet import describe_columns
 from levelgate.errors import Problems
 from levelgate.io.source import Source
+from levelgate.methods.lstc import THESIS_MINOBS
 from levelgate.pipeline.inputs import Inputs
 from levelgate.pipeline.names import chunks, safe_names
 from levelgate.pipeline.settings import Settings
@@ -95,7 +96,8 @@ class Plan(Study):
         """The fields of `experiments.published.Comparability`."""
         keys = {"lof_k", "lof_cutoff", "kmeans", "lstc", "svm"}
         keys |= {"gates", "normalisation", "events_per_sample"}
-        ours, theirs = (one.model_dump(include=keys) for one in (self.settings, Settings()))
+        thesis = Settings.model_validate({"lstc": {"minobs": THESIS_MINOBS}})
+        ours, theirs = (one.model_dump(include=keys) for one in (self.settings, thesis))
         return {
             "is_simulated": self.is_simulated,
             "is_aml_release": self.settings.thesis.aml_release,

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib import rcParams, rcsetup
+from matplotlib.backends.backend_pdf import PdfFile
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.style import use
@@ -21,6 +22,11 @@ _EAST_ASIAN = re.compile("[\u2e80-\ud7ff\uf900-\ufaff\uff00-\uffef]")
 
 use(Path(__file__).with_name("levelgate.mplstyle"))
 rcParams["axes.prop_cycle"] = rcsetup.cycler(color=PALETTE)
+
+# Until a PDF is finished, it holds each panel's dots as a view of a whole page of pixels, so memory
+# grows as the square of the number of panels. A copy of the view lets the page go.
+_keep_image = PdfFile.imageObject
+PdfFile.imageObject = lambda file, image: _keep_image(file, image.copy())  # type: ignore[method-assign, assignment]
 
 
 def new_figure(

@@ -4,6 +4,5 @@ executor: slurm
 jobs: 100
 retries: 2  # each retry doubles the job's memory and time
 latency-wait: 60
-slurm-no-account: true  # do not guess an account: Slurm then uses yours
 slurm-status-command: squeue  # works with or without an accounting database
 slurm-init-seconds-before-status-checks: 10

@@ -55,7 +55,7 @@ def run(context: Context) -> None:
     """Run the workflow in this folder. Takes all of Snakemake's arguments.
 
     It reads ./config.yaml unless given --configfile or samples=. With neither it runs the
-    simulated demo. --profile slurm and --profile cluster mean the shipped profiles.
+    simulated demo. --profile slurm, sge, pbs and lsf mean the shipped profiles.
     """
     root, given = workflow_root(), list(context.args)
     for at, argument in enumerate(given[1:], 1):

@@ -12,6 +12,7 @@ from levelgate.io.source import RESULTS_MARK
 from levelgate.pipeline.digests import digest
 from levelgate.pipeline.job import REFUSAL, RUN_ID, drafts_folder
 from levelgate.pipeline.plan import Plan
+from levelgate.pipeline.qsub import PYTHON
 
 _SIMULATED = "the simulated cohort"
 
@@ -19,6 +20,7 @@ _SIMULATED = "the simulated cohort"
 def join_run(plan: Plan, is_main_process: bool) -> None:
     """Give a new run its name. A cluster's job reads the settings anew, and must find the same."""
     study = digest([plan.settings, plan.samples.rows, plan.pinned])
+    os.environ[PYTHON] = sys.executable
     if is_main_process:
         os.environ[RUN_ID] = f"{uuid4().hex}-{study}"
     elif not drafts_folder(plan.folder).exists():

@@ -13,6 +13,7 @@ MODULES = [
     "populations",
     "significance",
     "study",
+    "memory",
     "classification",
     "real_studies",
     "nulls",

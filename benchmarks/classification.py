@@ -83,11 +83,14 @@ def methods() -> None:
 
 def blasts() -> None:
     """Simulated: the share of held-out patients who are called, by their share of blasts."""
-    workflow(FULL, "scores", "simulated_sheet")
-    truth = read_table(SIMULATED).groupby("subject").simulated_blast_share.first()
-    bands = pd.cut(truth, [-1, 0, 0.01, 0.03, 0.1, 0.3, 1])
+    simulation = {"events": 10_000, "tubes": ["4", "5", "6"], "blasts": [0.005, 0.3]}
+    settings = FULL | {"name": "few_blasts", "simulation": simulation, "lstc": {}}
+    workflow(settings, "join_scores", "simulated_sheet")
+    sheet = read_table(results(settings) / "simulated/samples.tsv")
+    truth = sheet.groupby("subject").simulated_blast_share.first()
+    bands = pd.cut(truth, [-1, 0, 0.01, 0.03, 0.1, 1])
     table = {"subjects": bands.value_counts()}
-    for path in sorted((results(FULL) / "intermediate/subjects").iterdir()):
+    for path in sorted((results(settings) / "intermediate/subjects").iterdir()):
         own = read_table(path).set_index("subject")
         wrong = own.misclassified / own.held_out
         table[path.stem] = (1 - wrong).where(truth > 0, wrong).groupby(bands, observed=True).mean()

@@ -45,23 +45,27 @@ def clusters(n: int, d: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
     return centres[labels] + spreads[labels] * rng.standard_normal((n, d)), labels
 
 
-def command(*arguments: object) -> tuple[float, float]:
+def command(*arguments: object, **environment: str) -> tuple[float, float]:
     """Run `levelgate`. Returns the wall seconds, and the megabytes of its largest process."""
     WORK.mkdir(parents=True, exist_ok=True)
     started = time.perf_counter()
     with (WORK / "log.txt").open("a") as log:
         line = [sys.executable, "-m", "levelgate", *map(str, arguments)]
-        process = subprocess.Popen(line, cwd=WORK, stdout=log, stderr=log)
+        process = subprocess.Popen(
+            line, cwd=WORK, env=os.environ | environment, stdout=log, stderr=log
+        )
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"levelgate failed: see {WORK / 'log.txt'}")
     return time.perf_counter() - started, usage.ru_maxrss / 1000
 
 
-def workflow(settings: dict[str, Any], *targets: str, cores: int = 2) -> tuple[float, float]:
+def workflow(
+    settings: dict[str, Any], *targets: str, cores: int = 2, **environment: str
+) -> tuple[float, float]:
     WORK.mkdir(parents=True, exist_ok=True)
     (path := WORK / f"{settings['name']}.yaml").write_text(yaml.safe_dump(settings))
-    return command("run", *targets, "--cores", cores, "--configfile", path)
+    return command("run", *targets, "--cores", cores, "--configfile", path, **environment)
 
 
 def results(settings: dict[str, Any]) -> Path:

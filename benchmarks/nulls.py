@@ -108,7 +108,7 @@ class RealStudy:
             if method == SETTINGS.classifier_method:
                 found["headline"] = beats_chance(auc, evaluation.chance(auc, SPLITS).p_value)
             if method in ("levelset", "kmeans"):
-                tests = differences(pd.concat(self._counts(fitted)), self.design, seed)
+                tests = differences([pd.concat(self._counts(fitted))], self.design, seed)
                 found[f"differences, {method}"] = tests.p_adjusted.min() <= 0.05
         return found
 

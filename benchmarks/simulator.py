@@ -32,8 +32,8 @@ EVENTS = {"granulocytes": 48, BLASTS: 24, "debris": 16, "monocytes": 12}  # Of t
 # The standard deviation of the logarithm of a starting value, by the first pattern that its path
 # fits. A loose FS would hide whole populations in saturation, and so few events show no tails.
 DOUBTS = {
-    r"(levels|matures_to|kinds/\w+)/FS$": 0.08,
-    r"(levels|matures_to|kinds/\w+)/SS$": 0.15,
+    r"^/lineages/.*/(levels|matures_to)/FS$|^/leukaemia/.*/FS$": 0.08,
+    r"^/lineages/.*/(levels|matures_to)/SS$|/kinds/.*/SS$": 0.15,
     r"^/events/|/dead cells/": 0.1,
     "": 0.4,
 }
@@ -122,6 +122,8 @@ def _misfit_of_gates(
         ours, first = summaries[TUBES.index(tube)], at_start[TUBES.index(tube)]
         counted = np.outer(np.min([file.shares[0] for file in files], 0) > np.log(0.01), [True] * 7)
         counted[:, BACKBONE] &= tube == "4"
+        if tube == "8":  # It has 7AAD in place of CD45, so its gates are by side scatter alone.
+            counted[:, 4] = counted[:, 2]
         names = ["centres", "spreads", "skews", "with_size"]
         for name in [*names, "shares", "saturated"] if tube == "4" else names:
             used = counted if name in names else ...
@@ -166,17 +168,19 @@ def fit() -> None:
     FITTED.write_text(f"# Written by `python -m benchmarks.simulator`. See parameters.py.\n{text}")
 
 
-def simulated_files(simulation: Simulation) -> tuple[list[Summary], np.ndarray]:
+def simulated_files(simulation: Simulation, seed: int = 1) -> tuple[list[Summary], np.ndarray]:
     """Each tube's summary of the files that the workflow would write, and who has AML."""
-    cohort, summaries = subjects(simulation, 1), []
+    cohort, summaries = subjects(simulation, seed), []
     for tube, markers in PANELS.iterrows():
-        raw = np.array([measure(one, tube, markers.tolist(), simulation, 1)[0] for one in cohort])
+        raw = np.array(
+            [measure(one, tube, markers.tolist(), simulation, seed)[0] for one in cohort]
+        )
         events = aml.compensated(raw.astype(np.float32), SPILLOVER)
         summaries.append(aml.summarise(events, np.ones(events.shape[:2])))
     return summaries, np.array([one.blast_share > 0 for one in cohort])
 
 
-def _profile(means: np.ndarray, is_aml: np.ndarray) -> dict[str, np.ndarray]:
+def profile(means: np.ndarray, is_aml: np.ndarray) -> dict[str, np.ndarray]:
     """Of the 48 channel means, in standard deviations of the real controls."""
     real_controls = aml.real_means_of_linear_files()[~aml.real_means()[1]]
     means = (means - real_controls.mean(axis=0)) / real_controls.std(axis=0)
@@ -195,8 +199,8 @@ def resemblance() -> None:
     summaries, is_aml = simulated_files(Simulation(events=3000))
     simulated = np.hstack([one.means for one in summaries]), is_aml
     real = aml.real_means_of_linear_files(), aml.real_means()[1]
-    ours = _profile(*simulated)
-    for name, theirs in _profile(*real).items():
+    ours = profile(*simulated)
+    for name, theirs in profile(*real).items():
         gaps = np.abs(ours[name] - theirs)
         print(
             f"| {name} | real {theirs.min():.2f} to {theirs.max():.2f} "

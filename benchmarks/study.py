@@ -12,7 +12,8 @@ from sklearn.neighbors import LocalOutlierFactor
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
-from benchmarks.common import FULL, WORK, command, results, timed, workflow
+from benchmarks.common import FULL, ROOT, WORK, command, results, timed, workflow
+from levelgate.experiments.published import Results, on_cohort
 from levelgate.io.archive import load
 from levelgate.io.store import EventStore
 from levelgate.io.tsv import read_table
@@ -56,6 +57,25 @@ def full_size() -> None:
         print(
             f"{rule}: {len(jobs)} jobs, {jobs.s.sum():.0f} s, at most {jobs.max_rss.max():.0f} MB"
         )
+
+
+def prediction() -> None:
+    """Figures 3, 4 and 5 of the full-size simulation, beside the thesis's values."""
+    workflow(FULL, "thesis")
+    names = [
+        "fig1_splitters",
+        "fig2_mise",
+        "fig2_cpu_time",
+        "fig3_lof_retention",
+        "fig4_lof_kmeans",
+        "scores",
+        "other_splits",
+        "subjects",
+    ]
+    ours = on_cohort(Results(*(read_table(results(FULL) / f"tables/{name}.tsv") for name in names)))
+    for row in read_table(ROOT / "resources/published.tsv").itertuples():
+        if row.figure in ("3", "4", "5"):
+            print(f"| {row.figure} | {row.quantity} | {row.published} | {ours[row.id]} |")
 
 
 def plainly() -> None:
@@ -124,4 +144,4 @@ def cores() -> None:
     print(f"{seconds[0]:.0f} s and {seconds[1]:.0f} s: {seconds[0] / seconds[1]:.2f}×")
 
 
-BENCHMARKS = [full_size, plainly, commands, cores]
+BENCHMARKS = [full_size, prediction, plainly, commands, cores]

@@ -74,4 +74,6 @@ def compared(counts, design, totals=1000):
     visits = pd.DataFrame(design.keys, columns=["subject", "visit"])
     visits = visits.assign(of_events=totals, distinct_events=totals)
     parts = [visits.assign(population=n, count=own) for n, own in enumerate(np.transpose(counts))]
-    return differences(pd.concat(parts).assign(tube="1", name="", mostly_one_subject=False), design)
+    return differences(
+        [pd.concat(parts).assign(tube="1", name="", mostly_one_subject=False)], design
+    )

@@ -104,7 +104,24 @@ def test_the_simulated_cohort_has_the_releases_design():
         (one for one in subjects(Simulation(), 1) if one.blast_share),
         key=lambda one: one.blast_share,
     )
-    assert len(patients) == 43 and patients[0].blast_share < 0.01 and patients[-1].blast_share > 0.8
+    assert len(patients) == 43 and patients[0].blast_share == 0.2 and patients[-1].blast_share > 0.8
     raw, names = measure(patients[30], "6", PANELS.loc["6"].tolist(), Simulation(), 1)
     assert raw.shape == (30_000, 8) and raw.max() == 2**20 - 32
     assert (names == "blasts").mean() == pytest.approx(patients[30].blast_share, abs=0.01)
+
+
+def test_patients_can_be_given_few_blasts():
+    cohort = subjects(Simulation(subjects=24, blasts=(0.001, 0.1)), 1)
+    assert sorted(one.blast_share for one in cohort) == pytest.approx([0] * 21 + [0.001, 0.01, 0.1])
+
+
+def test_the_simulated_channel_means_resemble_the_real_ones(shared):
+    from benchmarks import aml_summaries, simulator
+
+    summaries, is_aml = simulator.simulated_files(Simulation(events=1000), seed=2)
+    ours = simulator.profile(np.hstack([one.means for one in summaries]), is_aml)
+    real = aml_summaries.real_means_of_linear_files(), aml_summaries.real_means()[1]
+    # Controls' real correlations have a median size of 0.23, and the shifts one of 0.7.
+    limits = {"controls' correlations": 0.12, "shifts in AML": 0.5}
+    for name, theirs in simulator.profile(*real).items():
+        assert np.median(np.abs(ours[name] - theirs)) < limits.get(name, 0.25), name

@@ -1,18 +1,22 @@
 #!/usr/bin/env bash
-# run.sh slurm|sge|pbs|lsf runs a small cohort through that profile. One job takes more memory than
-# it declares. The scheduler must kill it, its retry must ask for double, no other job may be killed,
-# and the tables must equal those of a local run.
+# run.sh slurm|sge|pbs|lsf [memory|time|interrupt] runs a small cohort through that profile.
+#   memory, time: one job exceeds what it declares. The scheduler must kill it and no other, and the
+#     run must end with the tables of a local run. A retry for memory must ask for double.
+#   interrupt: Ctrl-C must end the running job.
 # Needs root, `levelgate` on the path, and the Debian packages that .ci/run installs.
 set -euo pipefail
 scheduler=$1
+export FAULT=${2:-memory}
 here=$(cd "$(dirname "$0")" && pwd)
-# The daemons get a network of their own, with nothing but loopback.
-[[ ${IS_APART:-} ]] || IS_APART=1 exec unshare --net bash "$0" "$@"
-ip link set lo up
+if [[ $scheduler == sge ]]; then # It listens on every interface, so it gets loopback alone.
+  [[ ${IS_APART:-} ]] || IS_APART=1 exec unshare --net bash "$0" "$@"
+  ip link set lo up
+fi
 
 dir=$(mktemp -d)
 daemons=()
 options=()
+headroom=0
 stop() {
   (($? == 0)) || tail -n 40 "$dir"/*.log
   for pid in "${daemons[@]}"; do kill "$pid" 2>/dev/null || true; done
@@ -43,10 +47,24 @@ cd "$dir/local"
 levelgate run "${cohort[@]}" --cores 2 >"$dir/local.log" 2>&1
 declared=$(sed -n '/^localrule fit:/,/resources/s/.*mem_mb=\([0-9]*\).*/\1/p' "$dir/local.log")
 cd "$dir/cluster"
-BALLAST_MB=$declared PYTHONPATH=$here/ballast timeout 600 levelgate run "${cohort[@]}" \
-  --profile "$scheduler" --seconds-between-status-checks 1 "${options[@]}" >"$dir/cluster.log" 2>&1
+[[ $FAULT != time ]] || options+=(--set-resources fit:runtime=1)
+BALLAST_MB=$((declared + headroom)) PYTHONPATH=$here/ballast timeout 600 levelgate run "${cohort[@]}" \
+  --profile "$scheduler" --seconds-between-status-checks 1 "${options[@]}" >"$dir/cluster.log" 2>&1 &
+run=$!
+daemons+=($run)
 
-diff <(requests | sed -n 's/^fit //p' | sort -n) <(printf '%s\n' "$declared" $((2 * declared)))
+if [[ $FAULT == interrupt ]]; then
+  within 300 test -s stalled
+  kill -INT $run
+  has_ended() { ! grep -qs '^State:.[RSD]' "/proc/$(cat stalled)/status"; }
+  within 60 has_ended
+  echo "$scheduler: an interrupt ended the running job."
+  exit
+fi
+
+wait $run
 (($(grep -c '^Trying to restart' "$dir/cluster.log") == 1))
+[[ $FAULT != memory ]] ||
+  diff <(requests | sed -n 's/^fit //p' | sort -n) <(printf '%s\n' "$declared" $((2 * declared)))
 diff -r "$dir"/{local,cluster}/results/demo/tables
-echo "$scheduler: a job was killed at $declared MB and retried with double. The tables equal a local run's."
+echo "$scheduler: a job was killed for its $FAULT and retried. The tables equal a local run's."

@@ -28,10 +28,9 @@ qconf -sq | sed -E "s/^(qname).*/\1 all.q/; s/^(hostlist).*/\1 $host/; s/^(slots
 SGE_ND=1 /usr/lib/gridengine/sge_execd >"$dir/execd.log" 2>&1 &
 daemons+=($!)
 
-options=(--cluster-generic-status-cmd '"$LEVELGATE_PYTHON" -m levelgate.pipeline.qsub --patience 2 status sge')
-export BALLAST_EXTRA_MB=1000
+headroom=1000 # The profile adds this to h_vmem.
 requests() {
   sleep 2 # Accounting is written every second.
   sed -n 's/.*:snakejob\.\([a-z_]*\)\..*h_vmem=\([0-9]*\)M.*/\1 \2/p' "$common/accounting" |
-    awk -v extra=$BALLAST_EXTRA_MB '{print $1, $2 - extra}'
+    awk -v extra=$headroom '{print $1, $2 - extra}'
 }

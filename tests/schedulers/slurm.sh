@@ -44,4 +44,4 @@ is_idle() { [[ $(sinfo -h -o %t 2>/dev/null) == idle ]]; }
 within 30 is_idle
 
 options=(--slurm-init-seconds-before-status-checks 1)
-requests() { scontrol -o show job | sed -n 's/.*MinMemoryNode=\([0-9]*\)M.*Comment=rule_\([a-z_]*\).*/\2 \1/p'; }
+requests() { squeue -h -t all -o '%k %m' | sed -E 's/^rule_//; s/_wildcards[^ ]*//; s/M$//'; }

@@ -1,7 +1,8 @@
 """Stand-ins for PBS's and LSF's commands, written from their manuals. The first argument names one.
 
 They take only the options that the manuals list and the profiles need. A job starts at once, and
-its processes are killed when together they exceed its memory or time.
+its processes are killed when together they exceed its memory or time. For LSF that plays a site
+which enforces the memory that `rusage` reserves.
 """
 
 import argparse

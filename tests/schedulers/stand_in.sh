@@ -6,7 +6,3 @@ for command in qsub qstat qdel bsub bjobs bkill badmin lsclusters requests; do
 done
 printf '#!/bin/sh\necho "No matching job found"\n' >"$dir/bin/bhist"
 chmod +x "$dir"/bin/*
-
-if [[ $scheduler == pbs ]]; then
-  options=(--cluster-generic-status-cmd '"$LEVELGATE_PYTHON" -m levelgate.pipeline.qsub --patience 2 status pbs')
-fi

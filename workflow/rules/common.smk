@@ -7,7 +7,7 @@ from levelgate.pipeline.job import RUN_ID
 from levelgate.pipeline.notes import figure_notes
 from levelgate.pipeline.plan import Plan, declarable
 from levelgate.pipeline.provenance import Provenance
-from levelgate.pipeline.resources import DRAWING, SMALL_JOB, holdouts, scaled
+from levelgate.pipeline.resources import scaled
 
 
 def refusing(action, *arguments):
@@ -19,7 +19,7 @@ def refusing(action, *arguments):
 
 
 plan = refusing(Plan, config, workflow.is_main_process)
-settings = plan.settings
+settings, needs = plan.settings, plan.needs()
 # The schema sees the settings once they have their types: nested --config values arrive as text.
 given = settings.model_dump(mode="json", exclude_unset=True)
 validate(given, "../schemas/config.schema.yaml", set_default=False)
@@ -33,7 +33,6 @@ ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parents[
 ENVIRONMENT = str(ROOT / "envs/levelgate.yaml")
 CLASSIFIER = settings.classifier_method
 USED_METHODS = [*settings.scored_methods, settings.population_method]
-VISITS = len(plan.design.visits)
 FEW_SUBJECTS = plan.design.small_class_warning(plan.samples)
 NOTES = figure_notes(plan, FEW_SUBJECTS)
 STUDIES = ["events", "smoothing", "rules", "estimators", "nelder_mead"]

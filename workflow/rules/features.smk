@@ -12,7 +12,7 @@ rule fit:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(600, plus=11, per=plan.pool_megabytes),
+        mem_mb=needs.memory(600, plus=11, per=plan.pool_megabytes),
         runtime=scaled(30, plus=0.2, per=plan.pool_megabytes),
     params:
         tubes=lambda w: plan.members(w.tube),
@@ -39,7 +39,7 @@ rule compute_features:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(1400, plus=11, per=plan.pool_megabytes),
+        mem_mb=needs.memory(1400, plus=11, per=plan.pool_megabytes),
         runtime=scaled(60, plus=2, per=plan.pool_megabytes),
     params:
         tubes=lambda w: plan.members(w.tube),

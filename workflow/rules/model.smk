@@ -16,7 +16,7 @@ rule train_model:
         ENVIRONMENT
     threads: 1
     resources:
-        **holdouts(VISITS, splits=settings.repeats),
+        **needs.holdouts(splits=settings.repeats),
     params:
         tubes=plan.members(*plan.tubes),
         design=plan.design,
@@ -44,7 +44,7 @@ rule list_subjects:
     conda:
         ENVIRONMENT
     resources:
-        **holdouts(VISITS, splits=settings.repeats),
+        **needs.holdouts(splits=settings.repeats),
     params:
         design=plan.design,
     script:
@@ -67,7 +67,7 @@ rule weigh_populations:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(700, plus=20, per=plan.largest_megabytes),
+        mem_mb=needs.memory(500 + needs.feature_megabytes, plus=20, per=plan.largest_megabytes),
         runtime=scaled(30, plus=0.5, per=plan.largest_megabytes),
     params:
         tubes=lambda w: plan.members(w.tube),
@@ -91,7 +91,7 @@ rule plot_evidence:
     """Colour the events by their population's weight in the score."""
     input:
         evidence=rules.join_evidence.output.table,
-        events=rules.join_population_events.output.table,
+        events=per_tube(rules.describe.output.events),
     output:
         **figure("evidence", "Populations"),
     log:
@@ -101,7 +101,7 @@ rule plot_evidence:
     conda:
         ENVIRONMENT
     resources:
-        **DRAWING,
+        **needs.drawing,
     params:
         note=plan.notice,
     script:

@@ -14,7 +14,7 @@ rule describe:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(700, plus=12, per=plan.largest_megabytes),
+        mem_mb=needs.memory(700, plus=12, per=plan.largest_megabytes),
         runtime=scaled(30, plus=0.5, per=plan.largest_megabytes),
     params:
         tubes=lambda w: plan.members(w.tube),
@@ -59,7 +59,7 @@ rule compare_conditions:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(700 + len(plan.rows()) / 10),
+        mem_mb=needs.memory(700 + len(plan.rows()) / 10),
         runtime=scaled(10),
     params:
         design=plan.design,
@@ -83,7 +83,7 @@ rule export:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(800, plus=20, per=plan.largest_megabytes),
+        mem_mb=needs.memory(800, plus=20, per=plan.largest_megabytes),
         runtime=scaled(60, plus=0.5, per=plan.largest_megabytes),
     params:
         tube=lambda w: plan.tube_names[w.tube],
@@ -107,7 +107,7 @@ rule plot_differences:
     conda:
         ENVIRONMENT
     resources:
-        **DRAWING,
+        **needs.drawing,
     params:
         positive=lambda w: plan.design.positive,
         note=plan.notice,
@@ -128,7 +128,7 @@ rule plot_heatmap:
     conda:
         ENVIRONMENT
     resources:
-        **DRAWING,
+        **needs.drawing,
     params:
         note=plan.notice,
     script:
@@ -149,7 +149,7 @@ rule plot_populations:
     conda:
         ENVIRONMENT
     resources:
-        **DRAWING,
+        **needs.drawing,
     params:
         tube=lambda w: plan.tube_names[w.tube],
         note=plan.notice,

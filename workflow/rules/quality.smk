@@ -11,7 +11,7 @@ rule list_channels:
     conda:
         ENVIRONMENT
     resources:
-        **SMALL_JOB,
+        **needs.small_job,
     params:
         tubes=plan.members(*plan.tubes),
     script:
@@ -31,7 +31,7 @@ rule control_quality:
     conda:
         ENVIRONMENT
     resources:
-        **SMALL_JOB,
+        **needs.small_job,
     params:
         tubes=plan.members(*plan.tubes),
         lof_k=settings.lof_k_for(*USED_METHODS),
@@ -53,7 +53,7 @@ rule plot_quality:
     conda:
         ENVIRONMENT
     resources:
-        **DRAWING,
+        **needs.drawing,
     params:
         note=plan.notice,
     script:

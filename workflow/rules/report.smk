@@ -46,7 +46,7 @@ rule write_report:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(800),
+        mem_mb=needs.memory(500 + 15 * needs.tubes + needs.files / 30),
         runtime=scaled(10),
     params:
         tubes=lambda w: list(plan.tube_names.values()),

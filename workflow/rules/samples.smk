@@ -12,7 +12,7 @@ rule calibrate:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(700, plus=16, per=plan.largest_megabytes),
+        mem_mb=needs.memory(700, plus=16, per=plan.largest_megabytes),
         runtime=scaled(10, plus=0.5, per=plan.largest_megabytes),
     params:
         tube=lambda w: plan.tube_names[w.tube],
@@ -41,7 +41,7 @@ rule prepare:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(700, plus=16, per=plan.largest_megabytes),
+        mem_mb=needs.memory(700, plus=16, per=plan.largest_megabytes),
         runtime=scaled(30, plus=0.05, per=plan.largest_megabytes),
     params:
         files=lambda w: plan.files(plan.rows(w.tube, w.chunk)),
@@ -64,7 +64,7 @@ rule score_outliers:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(1400, plus=16, per=plan.largest_megabytes),
+        mem_mb=needs.memory(1400, plus=16, per=plan.largest_megabytes),
         runtime=scaled(60, plus=2, per=plan.largest_megabytes),
     params:
         k=settings.lof_k,
@@ -85,7 +85,7 @@ rule gather_calibration:
     conda:
         ENVIRONMENT
     resources:
-        **SMALL_JOB,
+        **needs.small_job,
     params:
         tubes=lambda w: list(plan.tube_names.values()),
     script:

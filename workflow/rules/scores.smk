@@ -14,7 +14,7 @@ rule evaluate:
         ENVIRONMENT
     threads: 1
     resources:
-        **holdouts(VISITS, splits=(len(plan.tubes) + 1) * settings.repeats),
+        **needs.holdouts(splits=(len(plan.tubes) + 1) * settings.repeats),
     params:
         tubes=lambda w: list(plan.tube_names.values()),
         design=plan.design,
@@ -39,7 +39,7 @@ rule join_scores:
     conda:
         ENVIRONMENT
     resources:
-        **SMALL_JOB,
+        **needs.small_job,
     script:
         "../scripts/join_tables.py"
 
@@ -68,7 +68,7 @@ rule summarise_scores:
     conda:
         ENVIRONMENT
     resources:
-        **SMALL_JOB,
+        **needs.small_job,
     params:
         warning=FEW_SUBJECTS,
     script:
@@ -92,7 +92,7 @@ rule set_beside_chance:
         ENVIRONMENT
     threads: 1
     resources:
-        **holdouts(VISITS, splits=settings.repeats + 1600),
+        **needs.holdouts(splits=settings.repeats + 1600),
     params:
         tubes=plan.members(*plan.tubes),
         files=plan.files(plan.rows()),
@@ -118,7 +118,7 @@ rule headline:
     conda:
         ENVIRONMENT
     resources:
-        **SMALL_JOB,
+        **needs.small_job,
     params:
         positive=lambda w: plan.design.positive,
         is_simulated=plan.is_simulated,
@@ -140,7 +140,7 @@ rule plot_scores:
     conda:
         ENVIRONMENT
     resources:
-        **DRAWING,
+        **needs.drawing,
     params:
         title="All methods, on the same splits",
         note=NOTES["scores"],

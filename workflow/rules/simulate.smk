@@ -11,7 +11,7 @@ rule simulate:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(400 + settings.simulation.events / 1000),
+        mem_mb=needs.memory(400 + settings.simulation.events / 1000),
         runtime=scaled(5 + settings.simulation.events / 10_000),
     params:
         simulation=settings.simulation,
@@ -31,7 +31,7 @@ rule simulated_sheet:
     conda:
         ENVIRONMENT
     resources:
-        **SMALL_JOB,
+        **needs.small_job,
     params:
         simulation=settings.simulation,
         seed=settings.seed,

@@ -10,7 +10,7 @@ rule slides_example:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(800),
+        mem_mb=needs.memory(800),
         runtime=scaled(10),
     params:
         seed=settings.seed,
@@ -32,7 +32,7 @@ rule plot_example:
     conda:
         ENVIRONMENT
     resources:
-        **DRAWING,
+        **needs.drawing,
     script:
         "../scripts/plot_example.py"
 
@@ -51,7 +51,7 @@ rule gate_lymphocytes:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(800),
+        mem_mb=needs.memory(800),
         runtime=scaled(10),
     params:
         tubes=plan.members(*plan.tubes),
@@ -73,7 +73,7 @@ rule plot_lymphocytes:
     conda:
         ENVIRONMENT
     resources:
-        **DRAWING,
+        **needs.drawing,
     params:
         note=plan.notice,
     script:
@@ -94,7 +94,7 @@ rule scale_space_movie:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(800),
+        mem_mb=needs.memory(800),
         runtime=scaled(10),
     params:
         channels=2,

@@ -12,7 +12,7 @@ rule run_study:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(700, plus=10, per=plan.pool_megabytes),
+        mem_mb=needs.memory(700, plus=10, per=plan.pool_megabytes),
         runtime=scaled(240, plus=0.5, per=plan.pool_megabytes),
     params:
         tubes=plan.members(*plan.study_tubes),
@@ -39,7 +39,7 @@ rule plot_study:
     conda:
         ENVIRONMENT
     resources:
-        **DRAWING,
+        **needs.drawing,
     params:
         note=plan.notice,
     script:

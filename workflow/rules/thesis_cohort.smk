@@ -11,7 +11,7 @@ rule count_kept:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(600, plus=90, per=plan.largest_megabytes),
+        mem_mb=needs.memory(600, plus=90, per=plan.largest_megabytes),
         runtime=scaled(60, plus=5, per=plan.largest_megabytes),
     params:
         tubes=plan.members(plan.tubes[0]),
@@ -33,7 +33,7 @@ rule plot_kept:
     conda:
         ENVIRONMENT
     resources:
-        **DRAWING,
+        **needs.drawing,
     params:
         tube=lambda w: plan.tube_names[plan.tubes[0]],
         note=plan.notice,
@@ -55,7 +55,7 @@ rule sweep_kmeans:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(700, plus=6, per=plan.pool_megabytes),
+        mem_mb=needs.memory(700, plus=6, per=plan.pool_megabytes),
         runtime=scaled(90, plus=0.2, per=plan.pool_megabytes),
     params:
         tubes=lambda w: plan.members(w.tube),
@@ -89,7 +89,7 @@ rule plot_sweep:
     conda:
         ENVIRONMENT
     resources:
-        **DRAWING,
+        **needs.drawing,
     params:
         note=NOTES["fig4"],
     script:
@@ -122,7 +122,7 @@ rule tabulate_tree:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(600, plus=11, per=plan.pool_megabytes),
+        mem_mb=needs.memory(600, plus=11, per=plan.pool_megabytes),
         runtime=scaled(30, plus=0.2, per=plan.pool_megabytes),
     params:
         tubes=plan.members(plan.tubes[0]),
@@ -146,7 +146,7 @@ rule plot_tree:
     conda:
         ENVIRONMENT
     resources:
-        **DRAWING,
+        **needs.drawing,
     params:
         tube=lambda w: plan.tube_names[plan.tubes[0]],
         note=plan.notice,
@@ -175,7 +175,7 @@ rule compare_published:
     conda:
         ENVIRONMENT
     resources:
-        **SMALL_JOB,
+        **needs.small_job,
     params:
         comparability=plan.comparability(),
     script:

@@ -9,7 +9,7 @@ rule compare_splitters:
     conda:
         ENVIRONMENT
     resources:
-        **SMALL_JOB,
+        **needs.small_job,
     params:
         events=settings.thesis.splitter_events,
         seed=settings.seed,
@@ -30,7 +30,7 @@ rule plot_splitters:
     conda:
         ENVIRONMENT
     resources:
-        **DRAWING,
+        **needs.drawing,
     params:
         note=NOTES["fig1"],
     script:
@@ -49,7 +49,7 @@ rule measure_mise:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(600),
+        mem_mb=needs.memory(600),
         runtime=scaled(30),
     params:
         replications=settings.thesis.mise_replications,
@@ -94,7 +94,7 @@ rule plot_mise:
     conda:
         ENVIRONMENT
     resources:
-        **DRAWING,
+        **needs.drawing,
     params:
         note=NOTES["fig2"],
     script:

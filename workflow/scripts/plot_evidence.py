@@ -4,6 +4,6 @@ from levelgate.plots.differences import evidence_map
 from levelgate.plots.style import save_figure
 
 with current_job() as job:
-    figure = evidence_map(read_table(job.input.evidence), read_table(job.input.events))
+    figure = evidence_map(read_table(job.input.evidence), map(read_table, job.input.events))
     title = "Where the classifier's evidence lies"
     save_figure(figure, [job.output.pdf, job.output.png], title, job.params.note)

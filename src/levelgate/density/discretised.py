@@ -14,7 +14,7 @@ class CellEstimate:
     def __init__(self, X: np.ndarray, grown: Grown, rule: str, factor: float = 1.0) -> None:
         n, d = X.shape
         lower, upper, counts = grown.cells()
-        self.events, self.cuts = X, grown.tree
+        self.events = X
         self.centres = (lower + upper) / 2
         self.spread = standardiser(X)[1]
         widths = np.maximum((upper - lower) / self.spread, 1e-6)
@@ -28,8 +28,8 @@ class CellEstimate:
         self.bandwidths = np.broadcast_to(factor * bandwidth, len(counts))
 
     def at_centres(self) -> np.ndarray:
-        return np.exp(log_density(self.events, self.centres, self.spread, self.bandwidths))
+        return np.exp(self.log_at(self.centres, np.arange(len(self.centres))))
 
-    def log_at(self, points: np.ndarray) -> np.ndarray:
-        bandwidths = self.bandwidths[self.cuts.apply(points)]
-        return log_density(self.events, points, self.spread, bandwidths)
+    def log_at(self, points: np.ndarray, cells: np.ndarray) -> np.ndarray:
+        """Each point is estimated with the bandwidth of its entry in `cells`."""
+        return log_density(self.events, points, self.spread, self.bandwidths[cells])

@@ -42,7 +42,7 @@ class Comparability:
 
 
 def beside(published: pd.DataFrame, results: Results, comparability: Comparability) -> pd.DataFrame:
-    ours = _on_mixture(results) | _on_cohort(results)
+    ours = _on_mixture(results) | on_cohort(results)
     rows = []
     for row in published.itertuples():
         figure = str(row.figure)
@@ -70,7 +70,7 @@ def _on_mixture(results: Results) -> dict[str, str]:
     }
 
 
-def _on_cohort(results: Results) -> dict[str, str]:
+def on_cohort(results: Results) -> dict[str, str]:
     ours = {}
     for row in results.retention.query("k == 100 and tube == '1'").itertuples():
         counts = f"{row.kept:,} of {row.events:,}, {row.files} files"

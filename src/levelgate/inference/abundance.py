@@ -3,6 +3,8 @@
 Each test permutes ranks within batches, after the conditions' event counts have been matched.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -25,18 +27,20 @@ def with_conditions(populations: pd.DataFrame, design: StudyDesign) -> pd.DataFr
     return table.drop(columns=["batch", "distinct_events"])
 
 
-def differences(populations: pd.DataFrame, design: StudyDesign, seed: int = 0) -> pd.DataFrame:
+def differences(tubes: Iterable[pd.DataFrame], design: StudyDesign, seed: int = 0) -> pd.DataFrame:
     """One test for each population of each tube, adjusted by Benjamini and Hochberg's rule.
 
-    `populations` has a row for each file and population.
+    Each tube's table has a row for each file and population.
     """
     labelled = design.labelled()
     visits = pd.DataFrame(labelled.visits).assign(is_positive=labelled.is_positive)
-    table = populations[populations.of_events > 0].merge(visits, on=["subject", "visit"])
-    tests = pd.concat(
-        _test_tube(own, np.random.default_rng(seed)).reset_index().assign(tube=tube)
-        for tube, own in table.groupby("tube", sort=False)
-    )
+    parts = []
+    for populations in tubes:
+        own = populations[populations.of_events > 0].merge(visits, on=["subject", "visit"])
+        if len(own):
+            tested = _test_tube(own, np.random.default_rng(seed))
+            parts.append(tested.reset_index().assign(tube=own.tube[0]))
+    tests = pd.concat(parts)
     tests.insert(0, "tube", tests.pop("tube"))
     tests["p_adjusted"] = stats.false_discovery_control(tests.p_value)
     return tests.iloc[np.lexsort([-tests.effect_size.abs(), tests.p_value])]

@@ -1,7 +1,7 @@
 """The tables that we write. Spreadsheets open them without running anything in them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -23,25 +23,42 @@ def _unguard(cell: object) -> object:
     return cell[1:] if isinstance(cell, str) and re.match(f"'{_FORMULA}", cell) else cell
 
 
-def write_table(table: pd.DataFrame, path: Path) -> None:
+def write_table(table: pd.DataFrame, path: Path, *, is_sequel: bool = False) -> None:
     """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
     text = table.select_dtypes(object)
     table = table.copy()
     table[text.columns] = text.map(_guard)
-    table.rename(columns=_guard).to_csv(path, sep="\t", index=False, float_format="%.7g")
+    place = {"mode": "a", "header": False} if is_sequel else {}
+    table.rename(columns=_guard).to_csv(path, sep="\t", index=False, float_format="%.7g", **place)
 
 
-def read_table(path: Path) -> pd.DataFrame:
+def read_table(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame:
     """A table as `write_table` was given it. A missing number is NaN, missing text is empty."""
     table = pd.read_csv(
-        path, sep="\t", dtype=_TEXT, keep_default_na=False, na_values=[""], low_memory=False
+        path,
+        sep="\t",
+        usecols=columns,
+        dtype=_TEXT,
+        keep_default_na=False,
+        na_values=[""],
+        low_memory=False,
     )
     text = table.select_dtypes(object)
     table[text.columns] = text.where(text.notna(), "").map(_unguard)
     return table.rename(columns=_unguard)
 
 
-def read_tables(paths: Iterable[Path]) -> pd.DataFrame:
-    """The tables one below the other. An empty one would turn numbers into text."""
-    tables = [read_table(path) for path in paths]
-    return pd.concat([table for table in tables if len(table)] or tables[:1])
+def join_tables(
+    parts: Sequence[Path], path: Path, change: Callable[[pd.DataFrame], pd.DataFrame] | None = None
+) -> None:
+    """Write the tables one below the other, each after `change`, holding one at a time.
+
+    Tubes have their own markers, so the whole can be far larger than the sum of its parts.
+    """
+
+    def tables() -> Iterable[pd.DataFrame]:
+        return (change(table) if change else table for table in map(read_table, parts))
+
+    columns = list(dict.fromkeys(name for table in tables() for name in table.columns))
+    for place, table in enumerate(tables()):
+        write_table(table.reindex(columns=columns), path, is_sequel=place > 0)

@@ -8,7 +8,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from levelgate.density.discretised import CellEstimate
 from levelgate.density.growth import CutTree, Grown, grow
-from levelgate.levelset.shortcuts import without_valley
+from levelgate.levelset.shortcuts import shortcuts
 from levelgate.levelset.tree import LevelSetTree, level_set_tree, tree_with_shortcuts
 from levelgate.methods.base import Clustering, require_indices
 from levelgate.settings.analysis import OnInliers
@@ -47,10 +47,7 @@ def partition_and_tree(X: np.ndarray, options: LstcOptions) -> tuple[Grown, Leve
     estimate = CellEstimate(X, grown, options.bandwidth, options.bandwidth_factor)
     density = estimate.at_centres()
     modes = level_set_tree(lower, upper, density).modes
-    partner = without_valley(estimate.centres[modes], estimate.log_at)
-    shortcut = np.full(len(density), -1, np.int32)
-    shortcut[modes] = np.where(partner < 0, -1, modes[partner])
-    return grown, tree_with_shortcuts(lower, upper, density, shortcut)
+    return grown, tree_with_shortcuts(lower, upper, density, shortcuts(estimate, modes))
 
 
 @dataclass

@@ -47,6 +47,7 @@ def current_job() -> Iterator[Job]:
     try:
         drafts = Path(mkdtemp(dir=of_run))
         log.write_text("")
+        log.with_suffix(REFUSAL).unlink(missing_ok=True)  # From an earlier attempt.
         for path in snakemake.output:
             (drafts / path).parent.mkdir(parents=True, exist_ok=True)
         inputs, outputs = _paths(snakemake.input, Path()), _paths(snakemake.output, drafts)

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from levelgate.cohort.samples import SheetRow, VisitFiles
@@ -14,6 +15,7 @@ from levelgate.io.source import Source
 from levelgate.methods.lstc import THESIS_MINOBS
 from levelgate.pipeline.inputs import Inputs
 from levelgate.pipeline.names import chunks, safe_names
+from levelgate.pipeline.resources import Needs
 from levelgate.pipeline.settings import Settings
 from levelgate.pipeline.study import Study
 
@@ -74,6 +76,11 @@ class Plan(Study):
         if self.is_simulated:
             return sorted({str(Path(row.source.path).parent) for row in rows})
         return declarable([row.source for row in rows])
+
+    def needs(self) -> Needs:
+        forest = self.settings.options("forest")
+        features = forest.partitions * fmean(forest.cells)
+        return Needs(len(self.rows()), len(self.tubes), len(self.design.visits), features)
 
     def largest_megabytes(self, wildcards: Any) -> float:
         """Of the input files of a job's chunk, else of its tube, else of the cohort."""

@@ -6,89 +6,115 @@ has left the queue with no mark was killed. This runs for every poll, so it impo
 
 import argparse
 import os
-import pwd
 import re
 import shlex
 import subprocess
 import sys
 import time
+from dataclasses import dataclass
 from pathlib import Path
-from xml.etree import ElementTree
 
 from levelgate.pipeline.job import RUN_ID
 
 PYTHON = "LEVELGATE_PYTHON"  # The environment variable by which the profiles find this module.
-FOLDER = Path(".snakemake/cluster")  # Holds the marks, and what the jobs print.
-_ID_VARIABLES = {"sge": "JOB_ID", "pbs": "PBS_JOBID"}
+_LATENCY = 60  # Seconds by which a shared file system may show a mark late.
 
 
-def _marks() -> Path:
-    """Each run has its own, since a scheduler uses its numbers again."""
-    return FOLDER.resolve() / os.environ[RUN_ID]
+@dataclass
+class Scheduler:
+    id_variable: str
+    qstat_option: str
+    # Patterns in what qstat says. If it says neither, the job is alive or the server is down.
+    has_left: str
+    cannot_start: str
 
 
-def submit(scheduler: str, options: list[str], script: Path) -> int:
-    """Have the script leave its mark, and hand it to `qsub`, which prints the job's number."""
-    _marks().mkdir(parents=True, exist_ok=True)
-    mark = f'{shlex.quote(str(_marks()))}/"${_ID_VARIABLES[scheduler]}"'
+SCHEDULERS = {
+    "sge": Scheduler("JOB_ID", "-j", "jobs do not exist", r"(?m)^error reason.*"),
+    "pbs": Scheduler(
+        "PBS_JOBID",
+        "-f",
+        r"Unknown Job Id|Job has finished|job_state = [CF]\b",
+        "job held, too many failed attempts",
+    ),
+}
+
+
+def run_folder() -> Path:
+    """For marks and what jobs print. Each run has its own, since job numbers are used again."""
+    return Path(".snakemake/cluster", os.environ[RUN_ID].partition("-")[0]).resolve()
+
+
+def _mark(job: str, kind: str) -> Path:
+    return run_folder() / f"{job}.{kind}"
+
+
+def _ending(job: str) -> str | None:
+    return next((kind for kind in ("success", "failed") if _mark(job, kind).exists()), None)
+
+
+def _delete(*jobs: str) -> None:
+    subprocess.run(["qdel", *jobs], capture_output=True)
+
+
+def submit(scheduler: Scheduler, options: list[str], script: Path) -> str:
+    """Have the script leave its mark, and hand it to `qsub`. Returns the job's number."""
+    run_folder().mkdir(parents=True, exist_ok=True)
+    mark = f'{shlex.quote(str(run_folder()))}/"${scheduler.id_variable}"'
     ending = f"then touch {mark}.success; else touch {mark}.failed; exit 1; fi"
     script.write_text(f"#!/bin/sh\nif (\n{script.read_text()}\n); {ending}\n")
-    return subprocess.run(["qsub", *options, "-o", f"{FOLDER.resolve()}/", script]).returncode
-
-
-def _qstat(*arguments: str) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(["qstat", *arguments], capture_output=True, text=True, errors="replace")
-
-
-def _is_alive_in_sge(job: str) -> bool:
-    """A scheduler that does not answer has not lost the job."""
-    answer = _qstat("-xml", "-u", pwd.getpwuid(os.getuid()).pw_name)
+    command = ["qsub", *options, "-o", f"{run_folder()}/", str(script)]
+    answer = subprocess.run(command, stdout=subprocess.PIPE, text=True)
     if answer.returncode:
-        return True
-    listed = ElementTree.fromstring(answer.stdout).iter("job_list")
-    states = {one.findtext("JB_job_number"): one.findtext("state", "") for one in listed}
-    if "E" in states.get(job, ""):  # It could not start, and would wait for an administrator.
-        print(_qstat("-j", job).stdout, file=sys.stderr)
-        subprocess.run(["qdel", job], stdout=sys.stderr)
-    return job in states
+        sys.exit(f"{answer.stdout}The scheduler refused `{shlex.join(command)}`.")
+    job = answer.stdout.split()[-1]  # A site may print a notice first.
+    _mark(job, "submitted").touch()
+    return job
 
 
-def _is_alive_in_pbs(job: str) -> bool:
-    answer = _qstat("-f", job)
-    if answer.returncode:
-        return not re.search("Unknown Job Id|Job has finished", answer.stderr)
-    return not re.search(r"job_state = [CF]\b", answer.stdout)
-
-
-def status(scheduler: str, job: str, patience: float) -> str:
-    """A shared file system may show a mark up to `patience` seconds late."""
-    for ending in "success", "failed":
-        if (_marks() / f"{job}.{ending}").exists():
-            return ending
-    gone = _marks() / f"{job}.gone"
-    is_alive = _is_alive_in_sge if scheduler == "sge" else _is_alive_in_pbs
-    if is_alive(job):
-        gone.unlink(missing_ok=True)
+def status(scheduler: Scheduler, job: str, latency: float = _LATENCY) -> str:
+    if ending := _ending(job):
+        return ending
+    answer = subprocess.run(
+        ["qstat", scheduler.qstat_option, job], capture_output=True, text=True, errors="replace"
+    )
+    said, gone = answer.stdout + answer.stderr, _mark(job, "gone")
+    if reason := re.search(scheduler.cannot_start, said):
+        _delete(job)  # It would wait for an administrator.
+        return _failed(job, f"could not start: {reason[0]}")
+    if not re.search(scheduler.has_left, said):
         return "running"
     if not gone.exists():
         gone.write_text(str(time.time()))
-    if time.time() - float(gone.read_text()) < patience:
+    if time.time() - float(gone.read_text()) < latency:
         return "running"
-    print(f"The scheduler ended job {job}, perhaps for its memory or time.", file=sys.stderr)
+    return _failed(job, "was ended by the scheduler, perhaps for its memory or time")
+
+
+def _failed(job: str, why: str) -> str:
+    print(f"Job {job} {why}. What it printed is in {run_folder()}", file=sys.stderr)
+    _mark(job, "failed").touch()
     return "failed"
+
+
+def delete_unfinished() -> None:
+    """For when a run stops. Snakemake's own cancelling misses the jobs that it is just polling."""
+    submitted = [mark.stem for mark in run_folder().glob("*.submitted")]
+    if unfinished := [job for job in submitted if not _ending(job)]:
+        _delete(*unfinished)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--patience", type=float, default=60)
     parser.add_argument("action", choices=["submit", "status"])
-    parser.add_argument("scheduler", choices=_ID_VARIABLES)
+    parser.add_argument("scheduler", choices=SCHEDULERS)
     parser.add_argument("rest", nargs=argparse.REMAINDER, help="Snakemake adds the script or job.")
     given = parser.parse_args()
-    *options, last = given.rest
+    scheduler, (*options, last) = SCHEDULERS[given.scheduler], given.rest
     if given.action == "submit":
-        sys.exit(submit(given.scheduler, options, Path(last)))
-    print(status(given.scheduler, last, given.patience))
+        print(submit(scheduler, options, Path(last)))
+    else:
+        print(status(scheduler, last))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The folder of results when a run starts, fails and ends."""
 
+import atexit
 import fcntl
 import os
 import shutil
@@ -12,7 +13,7 @@ from levelgate.io.source import RESULTS_MARK
 from levelgate.pipeline.digests import digest
 from levelgate.pipeline.job import REFUSAL, RUN_ID, drafts_folder
 from levelgate.pipeline.plan import Plan
-from levelgate.pipeline.qsub import PYTHON
+from levelgate.pipeline.qsub import PYTHON, delete_unfinished
 
 _SIMULATED = "the simulated cohort"
 
@@ -53,6 +54,7 @@ def claim_results(plan: Plan) -> None:
         )
     os.ftruncate(mark, os.pwrite(mark, os.fsencode(now), 0))
     _end_earlier_runs(plan)
+    atexit.register(delete_unfinished)
 
 
 def _end_earlier_runs(plan: Plan) -> None:

@@ -1,6 +1,7 @@
 """What sets the conditions apart."""
 
 import textwrap
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
@@ -37,13 +38,15 @@ def shares_by_condition(tests: pd.DataFrame, populations: pd.DataFrame, positive
     return figure
 
 
-def evidence_map(evidence: pd.DataFrame, events: pd.DataFrame) -> Figure:
-    """Each tube on the two channels that best show its most telling population."""
+def evidence_map(evidence: pd.DataFrame, events: Iterable[pd.DataFrame]) -> Figure:
+    """Each tube on the two channels that best show its most telling population.
+
+    `events` has a table for each tube, in the same order.
+    """
     tubes = list(evidence.groupby("tube", sort=False))
     figure, panels = grid_of_panels(len(tubes), 4, width=2.4, height=2.7)
     reach = evidence.score_shift.abs().max() or 1
-    for panel, (tube, weighed) in zip(panels, tubes, strict=True):
-        own = events[events.tube == tube]
+    for panel, (tube, weighed), own in zip(panels, tubes, events, strict=True):
         values, top = channel_columns(own, "value"), weighed.loc[weighed.score_shift.idxmax()]
         x, y = telling_channels(values[own.population == top.population], values[own.background])
         shifts = own.population.map(weighed.set_index("population").score_shift)

@@ -26,7 +26,7 @@ rcParams["axes.prop_cycle"] = rcsetup.cycler(color=PALETTE)
 # Until a PDF is finished, it holds each panel's dots as a view of a whole page of pixels, so memory
 # grows as the square of the number of panels. A copy of the view lets the page go.
 _keep_image = PdfFile.imageObject
-PdfFile.imageObject = lambda file, image: _keep_image(file, image.copy())  # type: ignore[method-assign, assignment]
+PdfFile.imageObject = lambda file, image: _keep_image(file, image.copy())  # type: ignore[method-assign]
 
 
 def new_figure(

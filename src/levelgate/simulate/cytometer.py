@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from levelgate.simulate.marrow import Marrows, spreads
-from levelgate.simulate.parameters import Parameters
+from levelgate.simulate.parameters import Numbers, Parameters
 
 TOP = 2**20
 DETECTORS = ["FL1", "FL2", "FL3", "FL4", "FL5"]
@@ -28,6 +28,10 @@ _THRESHOLD = 150_000  # Of forward scatter. The instrument ignores smaller parti
 _MOST_VARIATION = 5  # Of a level's logarithm.
 
 
+def _in_order(numbers: Numbers) -> list[float]:
+    return [numbers[channel] for channel in ("FS", "SS", *DETECTORS) if channel in numbers]
+
+
 @dataclass(frozen=True)
 class Setup:
     """How the instrument stood on each subject's day."""
@@ -39,8 +43,8 @@ class Setup:
     @classmethod
     def draw(cls, n: int, model: Parameters, rng: np.random.Generator) -> "Setup":
         instrument = model.instrument
-        gains = rng.lognormal(0, [*instrument.gains.values()], (n, 7))
-        glow = rng.lognormal(0, [*instrument.glow_spread.values()], (n, 5))
+        gains = rng.lognormal(0, _in_order(instrument.gains), (n, 7))
+        glow = rng.lognormal(0, _in_order(instrument.glow_spread), (n, 5))
         errors = rng.lognormal(0, instrument.spillover_error, (n, 5, 5))
         return cls(gains, glow, SPILLOVER * np.where(np.eye(5), 1, errors))
 
@@ -73,8 +77,8 @@ class StainedTube:
         populations, instrument = marrows.populations, model.instrument
         young = np.stack([one.young[:, columns] for one in populations], axis=1)
         mature = np.stack([one.mature[:, columns] for one in populations], axis=1)
-        gains = setup.gains * rng.lognormal(0, [*instrument.drift.values()], setup.gains.shape)
-        background = setup.glow * gains[:, 2:] * [*instrument.background[tube].values()]
+        gains = setup.gains * rng.lognormal(0, _in_order(instrument.drift), setup.gains.shape)
+        background = setup.glow * gains[:, 2:] * _in_order(instrument.background[tube])
         glow = np.column_stack([one.glow for one in populations])
         arrays = (
             np.where(is_known, young + np.log(gains)[:, None], -np.inf),

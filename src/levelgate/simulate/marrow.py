@@ -87,7 +87,7 @@ class _Draw:
         share = lineage.share * self.shifted(lineage.in_blood, lineage.in_aml, lineage.share_spread)
         glow = self.glow_of(lineage)
         own = self.staining + self.varied(spreads(between.levels, self.antigens))
-        if lineage.matures_to:
+        if name == "granulocytes":
             dysplasia = self.logs(self.model.leukaemia.granulocytes, otherwise=1)
             own += np.outer(self.blast_shares, dysplasia)
         populations = []

@@ -1,8 +1,9 @@
 """The numbers of the simulated cohort. `fitted.yaml` has them as fitted to the real AML release.
 
-A level is an intensity on the release's linear 20-bit scale, and a spread is the standard deviation
-of a logarithm. `in_blood` multiplies a share for each standard deviation by which a specimen is more
-like blood than marrow. `in_aml` multiplies it in a patient, raised to the patient's share of blasts.
+A level is an intensity on the release's linear 20-bit scale, and a spread is the standard
+deviation of a logarithm. `in_blood` multiplies a share for each standard deviation by which a
+specimen is more like blood than marrow. In a patient it is also multiplied by `in_aml` to the
+power of the share of blasts.
 """
 
 from functools import cache

@@ -76,7 +76,7 @@ def events() -> None:
 
 def files() -> None:
     """3,590 subjects."""
-    _measure("files", Size(3590, 500), EVERY_RULE)
+    _measure("files", Size(3590, 500), EVERY_RULE, export={"fcs": True})
 
 
 def channels() -> None:

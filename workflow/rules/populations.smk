@@ -84,7 +84,7 @@ rule export:
         ENVIRONMENT
     resources:
         mem_mb=needs.memory(800, plus=20, per=plan.largest_megabytes),
-        runtime=scaled(60, plus=0.5, per=plan.largest_megabytes),
+        runtime=scaled(60 + needs.files / 50, plus=needs.files / 100, per=plan.largest_megabytes),
     params:
         tube=lambda w: plan.tube_names[w.tube],
         files=lambda w: plan.files(plan.rows(w.tube)),

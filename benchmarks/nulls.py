@@ -102,7 +102,8 @@ class RealStudy:
             selection = Selection(options.events, SETTINGS.lof_cutoff, seed)
             pooled = SelectedEvents.of(tube, selection)
             fitted = fit(pooled, method, options, SETTINGS.max_fit_events, seed)
-            features = Features.of(SelectedEvents.of(matched, selection), fitted)
+            counted = replace(SETTINGS.counted(method), seed=seed)
+            features = Features.of(SelectedEvents.of(matched, counted), fitted)
             evaluation = Evaluation(features, self.design, SETTINGS.svm, seed)
             found[method] = auc = evaluation.scores(evaluation.decisions(SPLITS)).auc.mean()
             if method == SETTINGS.classifier_method:

@@ -16,6 +16,6 @@ drop_saturated: [FS]  # as FlowCAP's CSV release did
 lof_k: 100
 lof_cutoff: 1
 kmeans: {k: 25}
-lstc: {minobs: 1000, splitter: nelder-mead, itermax: 800, bandwidth: thesis}
+lstc: {minobs: 1000, splitter: nelder-mead, itermax: 800, bandwidth: thesis, count_all: false}
 repeats: 100
 thesis: {in_all: true, aml_release: true}

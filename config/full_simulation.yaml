@@ -9,4 +9,4 @@ transform:
   channels:
     FS: {kind: none}
 drop_saturated: [FS]
-lstc: {minobs: 1000}
+lstc: {minobs: 1000, count_all: false}

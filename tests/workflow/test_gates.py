@@ -16,7 +16,8 @@ from levelgate.settings.workflow import Simulation
 from levelgate.simulate.design import Subject
 from levelgate.simulate.files import measure
 
-FILE, EVENTS = "0011.fcs", 6000
+SUBJECT = 10  # A control with usual shares of lymphocytes and granulocytes.
+FILE, EVENTS = "0075.fcs", 6000
 CHANNELS = ["CD45", "SS", "CD7", "CD8"]
 RULE = "CD45 high, SS low"
 
@@ -24,7 +25,7 @@ RULE = "CD45 high, SS low"
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     path = tmp_path_factory.mktemp("gates")
-    write_cohort(path, [2], ["3"], EVENTS)
+    write_cohort(path, [SUBJECT], ["3"], EVENTS)
     levelgate(path, "gate", "--channels", "CD45", "SS", FILE, "--pick", RULE, "-o", "picked")
     return path
 
@@ -38,7 +39,7 @@ def gated_rows(folder, **gate):
 
 def test_the_rule_picks_the_lymphocytes(folder):
     _, names = measure(
-        Subject(2, 0, 0), "3", PANELS.loc["3"].tolist(), Simulation(events=EVENTS), 1
+        Subject(SUBJECT, 0, 0), "3", PANELS.loc["3"].tolist(), Simulation(events=EVENTS), 1
     )
     is_lymphocyte = np.array([name.endswith(("T cells", "B cells", "NK cells")) for name in names])
     inside = lg.read_sample(folder / "picked/gated.fcs").events.gate.to_numpy() > 0
@@ -123,7 +124,7 @@ def test_a_flowjo_workspace_is_applied(folder):
 )
 def test_refusals(folder, arguments, message):
     assert message in levelgate(folder, "gate", *arguments, fails=True)
-    assert not (folder / "0011_gates").exists()
+    assert not (folder / "0075_gates").exists()
 
 
 @pytest.mark.parametrize("d", [1, 2, 3, 4])

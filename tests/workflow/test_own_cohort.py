@@ -120,8 +120,11 @@ def test_differences_and_evidence_point_at_the_blasts(folder):
     populations = table(folder, "populations")
     assert set(populations.groupby("file")["count"].sum()) == {600}
     evidence = table(folder, "evidence").query("tube == '6'")
-    most = table(folder, "differences").query("tube == '6' and effect_size > 0").iloc[0]
-    assert "CD34+" in most["name"] and most.positive_mean_share > 0.15
+    # Each patient's blasts are its own, so they make several populations.
+    tests = table(folder, "differences").query("tube == '6'")
+    blasts = tests[tests["name"].str.contains("CD34+", regex=False)]
+    assert blasts.positive_mean_share.sum() > 0.15 > 5 * blasts.negative_mean_share.sum()
+    assert (blasts.effect_size > 0).all()
     strongest = populations.merge(evidence.nlargest(1, "score_shift")[["tube", "population"]])
     shares = strongest.groupby("condition").share.mean()
     assert shares["aml"] > 5 * shares["normal"]

@@ -38,7 +38,7 @@ def test_crohns_disease(shared, tmp_path):
         "positive=CD",
         "channels=[FL1-H, FL3-H, FSC-H, SSC-H]",
         "transform={kind: arcsinh, cofactor: 1}",
-        "methods=[kmeans, forest]",
+        "methods=[kmeans, lstc, forest]",
     ]
     levelgate(
         tmp_path,
@@ -50,7 +50,7 @@ def test_crohns_disease(shared, tmp_path):
         *settings,
     )
     f1 = read_table(tmp_path / "results/samples/tables/scores.tsv").groupby("method").f1.mean()
-    assert 0.8 < f1["kmeans"] < 0.9 < f1["forest"]
+    assert 0.8 < f1["kmeans"] < 0.9 < f1["forest"] and f1["lstc"] > 0.8
     assert (
         read_table(tmp_path / "results/samples/tables/qc.tsv")["flags"]
         .str.contains("k = n - 1")

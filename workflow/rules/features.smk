@@ -44,8 +44,8 @@ rule compute_features:
     params:
         tubes=lambda w: plan.members(w.tube),
         design=plan.design,
-        selection=lambda w: settings.selection(w.method),
-        lof_k=lambda w: settings.lof_k_for(w.method),
+        selection=lambda w: settings.counted(w.method),
+        lof_k=lambda w: settings.counted_lof_k(w.method),
         seed=settings.seed,
     script:
         "../scripts/compute_features.py"

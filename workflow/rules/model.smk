@@ -20,8 +20,8 @@ rule train_model:
     params:
         tubes=plan.members(*plan.tubes),
         design=plan.design,
-        selection=settings.selection(CLASSIFIER),
-        lof_k=settings.lof_k_for(CLASSIFIER),
+        selection=settings.counted(CLASSIFIER),
+        lof_k=settings.counted_lof_k(CLASSIFIER),
         svm=settings.svm,
         seed=settings.seed,
         is_simulated=plan.is_simulated,

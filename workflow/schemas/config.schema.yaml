@@ -333,6 +333,14 @@ $defs:
         exclusiveMinimum: 0
         title: Bandwidth Factor
         type: number
+      count_all:
+        default: true
+        description: 'A subject''s shares count all its events. The thesis counts
+          only those chosen by `events`,
+
+          which in a small file are too few.'
+        title: Count All
+        type: boolean
     title: LstcOptions
     type: object
   OnAllEvents:
@@ -1046,6 +1054,7 @@ properties:
       min_gain: 0.0
       bandwidth: thesis
       bandwidth_factor: 1.0
+      count_all: true
   moments:
     $ref: '#/$defs/OnAllEvents'
     default:

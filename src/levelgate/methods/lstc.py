@@ -14,6 +14,7 @@ from levelgate.methods.base import Clustering, require_indices
 from levelgate.settings.analysis import OnInliers
 
 THESIS_MINOBS = 1000
+THESIS_OPTIONS = {"minobs": THESIS_MINOBS, "count_all": False}  # Where ours differ by default.
 _THESIS_POOL = 2_000_000
 
 
@@ -34,6 +35,9 @@ class LstcOptions(OnInliers):
     or half of the typical cell's."""
     bandwidth_factor: PositiveFloat = 1.0
     """Multiplies the bandwidth."""
+    count_all: bool = True
+    """A subject's shares count all its events. The thesis counts only those chosen by `events`,
+    which in a small file are too few."""
 
     def minobs_for(self, events: int) -> int:
         return self.minobs or max(round(THESIS_MINOBS * (events / _THESIS_POOL) ** 0.5), 1)

@@ -8,8 +8,13 @@ _MIXTURE = "Simulated 5-D Gaussian mixture"
 
 
 def figure_notes(plan: Plan, few_subjects: str) -> dict[str, str]:
-    asked, minobs = plan.settings.thesis, plan.settings.options("lstc").minobs
-    other_minobs = f"lstc with minobs {minobs or 'set by the number of events'}"
+    asked, lstc = plan.settings.thesis, plan.settings.options("lstc")
+    departures = []
+    if lstc.minobs != THESIS_MINOBS:
+        departures.append(f"has minobs {lstc.minobs or 'set by the number of events'}")
+    if lstc.count_all:
+        departures.append("counts all events")
+    of_lstc = f"lstc {', and '.join(departures)}" if departures else ""
 
     def reduced(key: str, words: str) -> str:
         return f"Reduced: {words}" if getattr(asked, key) != getattr(Thesis(), key) else ""
@@ -29,6 +34,6 @@ def figure_notes(plan: Plan, few_subjects: str) -> dict[str, str]:
             reduced("sweep_repeats", f"{asked.sweep_repeats} splits for each point"),
             few_subjects,
         ],
-        "fig5": [plan.notice, "" if minobs == THESIS_MINOBS else other_minobs, few_subjects],
+        "fig5": [plan.notice, of_lstc, few_subjects],
     }
     return {name: ". ".join(one.rstrip(".") for one in own if one) for name, own in notes.items()}

@@ -12,7 +12,7 @@ from levelgate.cohort.samples import SheetRow, VisitFiles
 from levelgate.cohort.sheet import describe_columns
 from levelgate.errors import Problems
 from levelgate.io.source import Source
-from levelgate.methods.lstc import THESIS_MINOBS
+from levelgate.methods.lstc import THESIS_OPTIONS
 from levelgate.pipeline.inputs import Inputs
 from levelgate.pipeline.names import chunks, safe_names
 from levelgate.pipeline.resources import Needs
@@ -103,7 +103,7 @@ class Plan(Study):
         """The fields of `experiments.published.Comparability`."""
         keys = {"lof_k", "lof_cutoff", "kmeans", "lstc", "svm"}
         keys |= {"gates", "normalisation", "events_per_sample"}
-        thesis = Settings.model_validate({"lstc": {"minobs": THESIS_MINOBS}})
+        thesis = Settings.model_validate({"lstc": THESIS_OPTIONS})
         ours, theirs = (one.model_dump(include=keys) for one in (self.settings, thesis))
         return {
             "is_simulated": self.is_simulated,

@@ -72,6 +72,14 @@ class Settings(RunSettings, MethodSettings, Scoring, Pooling, Preparation, Cohor
         amount = {"lof": self.lof_cutoff, "random": self.random_share, "all": 1.0}[events]
         return Selection(events, amount, self.seed)
 
+    def counted(self, method: str) -> Selection:
+        """The events behind a subject's features. The method is fitted to `selection`."""
+        counts_all = getattr(self.options(method), "count_all", False)
+        return Selection(seed=self.seed) if counts_all else self.selection(method)
+
+    def counted_lof_k(self, method: str) -> int:
+        return self.lof_k if self.counted(method).events == "lof" else 0
+
     def lof_k_for(self, *methods: str) -> int:
         """0 if none of the methods uses LOF, so that a new k repeats nothing of theirs."""
         return self.lof_k if any(self.options(one).events == "lof" for one in methods) else 0

@@ -147,6 +147,7 @@ def test_the_headline_says_whether_there_is_anything():
     assert headline(noise + 4 * lopsided[:, None], lopsided).startswith(
         "The conditions can be told"
     )
+    assert "same score" in headline(np.ones((50, 1)), lopsided) and "same score" not in said
     tiny = np.arange(6) < 3
     assert "the least possible is 0.1)" in headline(noise[:6] + 9 * tiny[:, None], tiny)
 

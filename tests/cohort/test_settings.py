@@ -27,6 +27,8 @@ def test_the_demos_sizes_hold_for_the_demo_alone():
     [
         ({"kmeans": {"frm": 1}}, "no setting `kmeans.frm`. Did you mean 'form'?"),
         ({"methods": ["kmean"]}, "Did you mean 'kmeans'?"),
+        ({"kmeans.k": 3}, "`kmeans: {k: …}`"),
+        ({"simulation": {"blasts": [0.2, 0.01]}}, "the least and the greatest share"),
         ({"repeats": 0}, "`repeats` is 0: input should be greater"),
         ({"name": "../up"}, "`name` is '../up'"),
         ({"transform": "arcsinh"}, "takes keys of its own"),

@@ -483,14 +483,7 @@ $defs:
         type: array
       blasts:
         anyOf:
-        - maxItems: 2
-          minItems: 2
-          prefixItems:
-          - exclusiveMaximum: 1
-            exclusiveMinimum: 0
-            type: number
-          - exclusiveMaximum: 1
-            exclusiveMinimum: 0
+        - items:
             type: number
           type: array
         - type: 'null'
@@ -1136,8 +1129,10 @@ properties:
   demo:
     additionalProperties: true
     default: {}
-    description: Other defaults for the simulated demo. They do not apply to a cohort
-      with a sheet.
+    description: 'Other defaults for a run with no sheet, from `config/config.yaml`:
+      96 subjects of 3,000
+
+      events, and smaller experiments.'
     title: Demo
     type: object
 title: Settings

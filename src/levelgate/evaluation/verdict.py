@@ -45,6 +45,11 @@ def headline(
     across = checks.auc[checks.split == "leave one batch out"].mean()
     warnings = [_warning(nuisance, across) for _, nuisance in nuisances.iterrows()]
     warnings = [warning for warning in warnings if warning]
+    if own.auc == test.chance_auc == 0.5:
+        warnings.append(
+            f"{method} gave every subject the same score, as when it finds only one cluster, so "
+            "this says nothing about the conditions. Try another `classifier`."
+        )
 
     # Event counts were matched, so they cannot be behind the score.
     rivals = nuisances[nuisances.predictor != EVENT_COUNT]

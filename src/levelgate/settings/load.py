@@ -52,6 +52,9 @@ def _explain(section: type[Section], path: tuple[str, ...], fault: ErrorDetails)
             reason = "use letters, digits, spaces, dots and hyphens"
         stop = "" if reason.endswith("?") else "."
         return f"The setting `{key}` is {fault['input']!r}: {reason[0].lower()}{reason[1:]}{stop}"
+    if "." in path[-1]:
+        group, _, rest = path[-1].partition(".")
+        return f"Write the setting `{key}` in nested form: `{group}: {{{rest}: …}}`."
     for step in path[:-1]:
         if step in section.model_fields:
             section = next(sections_in(section.model_fields[step].annotation), section)

@@ -1,12 +1,10 @@
 """The settings of the cohort, the simulation, the experiments and the run."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from pydantic import Field, PositiveInt, field_validator
 
 from levelgate.settings.section import Section
-
-Share = Annotated[float, Field(gt=0, lt=1)]
 
 
 class Simulation(Section):
@@ -18,12 +16,19 @@ class Simulation(Section):
         default=["1", "2", "3", "4", "5", "6", "7", "8"], min_length=1
     )
     """Which of the release's tubes to simulate."""
-    blasts: tuple[Share, Share] | None = None
+    blasts: list[float] | None = None
     """The patients' least and greatest shares of blasts, such as `[0.005, 0.2]`, to measure
     sensitivity. They are spread evenly on a log scale. Default: from 0.2, at which AML is
     diagnosed, to 0.95."""
     batch_shift: float = Field(default=0.0, ge=0, le=10)
     """If above 0, every other subject is in a second batch, whose gains differ by this share."""
+
+    @field_validator("blasts")
+    @classmethod
+    def _is_a_range(cls, shares: list[float] | None) -> list[float] | None:
+        if shares is not None and not (len(shares) == 2 and 0 < shares[0] <= shares[1] < 1):
+            raise ValueError("give the least and the greatest share, between 0 and 1: [0.005, 0.2]")
+        return shares
 
     @field_validator("tubes", mode="before")
     @classmethod
@@ -92,4 +97,5 @@ class RunSettings(Section):
     studies: Studies = Studies()
     simulation: Simulation = Simulation()
     demo: dict[str, Any] = Field(default={})
-    """Other defaults for the simulated demo. They do not apply to a cohort with a sheet."""
+    """Other defaults for a run with no sheet, from `config/config.yaml`: 96 subjects of 3,000
+    events, and smaller experiments."""

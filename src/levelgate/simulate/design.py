@@ -43,7 +43,8 @@ def subjects(simulation: Simulation, seed: int) -> list[Subject]:
     patients = round(simulation.subjects * 43 / 359)
     shares = np.zeros(simulation.subjects)
     if simulation.blasts:
-        shares[:patients] = np.geomspace(*simulation.blasts, patients)
+        least, greatest = simulation.blasts
+        shares[:patients] = np.geomspace(least, greatest, patients)
     else:
         shares[:patients] = diagnosed_shares(patients, fitted().leukaemia.share_power)
     return [

@@ -58,6 +58,7 @@ if [[ $FAULT == interrupt ]]; then
   kill -INT $run
   has_ended() { ! grep -qs '^State:.[RSD]' "/proc/$(cat stalled)/status"; }
   within 60 has_ended
+  sleep 10 # Slurm cannot be stopped while it clears a job away.
   echo "$scheduler: an interrupt ended the running job."
   exit
 fi

@@ -45,6 +45,7 @@ def start(name, command, megabytes, seconds, log, folder, suffix=""):
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
+            start_new_session=True,
         )
     return job
 

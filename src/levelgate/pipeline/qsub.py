@@ -8,6 +8,7 @@ import argparse
 import os
 import re
 import shlex
+import signal
 import subprocess
 import sys
 import time
@@ -109,6 +110,7 @@ def main() -> None:
     parser.add_argument("action", choices=["submit", "status"])
     parser.add_argument("scheduler", choices=SCHEDULERS)
     parser.add_argument("rest", nargs=argparse.REMAINDER, help="Snakemake adds the script or job.")
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for Snakemake to handle.
     given = parser.parse_args()
     scheduler, (*options, last) = SCHEDULERS[given.scheduler], given.rest
     if given.action == "submit":

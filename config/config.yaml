@@ -3,6 +3,7 @@
 demo:
   simulation: {subjects: 96, events: 3000}
   channels: [FS, SS, FL1, FL2, FL3, FL4, FL5]
+  lstc: {count_all: false}  # as in the thesis, for figure 5
   thesis:
     in_all: true
     mise_sizes: [500, 1000, 2000, 4000]

@@ -17,6 +17,8 @@ MODULES = [
     "classification",
     "real_studies",
     "nulls",
+    "null_designs",
+    "power",
 ]
 
 for name in sys.argv[1:] or MODULES:

@@ -8,9 +8,7 @@ import pandas as pd
 
 import levelgate as lg
 from benchmarks.common import CROHN, FULL, WORK, command, flowsom_nodes, results, workflow
-from levelgate.cohort.design import StudyDesign
-from levelgate.cohort.samples import SampleTable, VisitFiles
-from levelgate.cohort.sheet import locate_sheet, read_sheet
+from levelgate.cohort.samples import VisitFiles
 from levelgate.cohort.tube import Tube
 from levelgate.errors import Problems
 from levelgate.evaluation.intervals import paired_interval
@@ -21,6 +19,7 @@ from levelgate.methods.base import shares
 from levelgate.methods.features import Features
 from levelgate.methods.fitting import pool
 from levelgate.methods.selection import SelectedEvents
+from levelgate.pipeline.study import Study
 from levelgate.svm.holdout import score_table
 
 SIMULATED = results(FULL) / "simulated/samples.tsv"
@@ -32,8 +31,8 @@ def _f1(settings: dict[str, Any]) -> pd.DataFrame:
     return scores[scores.tube == "all"].pivot(index="repeat", columns="method", values="f1")
 
 
-def _samples(sheet: Path) -> SampleTable:
-    return SampleTable(read_sheet(*locate_sheet(str(sheet), None), Problems()))
+def _study(sheet: Path, positive: str) -> Study:
+    return Study({"samples": str(sheet), "positive": positive}, Problems())
 
 
 def _flowsom_shares(work: Path, tube: str, members: list[VisitFiles]) -> np.ndarray:
@@ -63,15 +62,12 @@ def methods() -> None:
     """Mean F1 of all tubes together; error over that of k-means; paired gain on k-means."""
     for settings, sheet, positive in COHORTS:
         workflow(settings, "scores")
-        f1, cohort, work = (
-            _f1(settings),
-            _samples(sheet),
-            results(settings) / "intermediate",
-        )
+        f1, study, work = _f1(settings), _study(sheet, positive), results(settings) / "intermediate"
+        cohort = study.samples
         nodes = np.hstack(
             [_flowsom_shares(work, tube, cohort.members(tube)) for tube in cohort.by_tube]
         )
-        labels = StudyDesign.of(cohort, positive).is_positive
+        labels = study.classes.labels
         f1["FlowSOM, 100 nodes"] = lg.repeated_holdout(nodes, labels, seed=1).f1.to_numpy()
         rooted = lg.repeated_holdout(
             np.sqrt(nodes), labels, seed=1, scaling="median", gammas=2.0 ** np.arange(-7, 3)
@@ -101,15 +97,15 @@ def unseen() -> None:
     """F1 through `levelgate predict`, on a half that took no part in calibration or clustering."""
     for (settings, path, positive), repeats in zip(COHORTS, (10, 1), strict=True):
         sheet = pd.read_csv(path, sep=None, engine="python", dtype=str)
-        design, decisions = StudyDesign.of(_samples(path), positive), []
-        subjects = np.array([visit.subject for visit in design.visits])
+        classes, decisions = _study(path, positive).classes, []
+        subjects = np.array([visit.subject for visit in classes.visits])
         own = settings | {
             "name": "half",
             "samples": "half.csv",
             "data": str(path.parent),
             "positive": positive,
         }
-        for training, _ in design.splits().halves(repeats, 1):
+        for training, _ in classes.splits().halves(repeats, 1):
             is_trained = sheet.subject.isin(subjects[training])
             sheet[is_trained].to_csv(WORK / "half.csv", index=False)
             sheet[~is_trained].to_csv(WORK / "rest.csv", index=False)
@@ -124,10 +120,10 @@ def unseen() -> None:
                 "rest.tsv",
             )
             scored = read_table(WORK / "rest.tsv").set_index("subject")
-            decisions.append(scored.score.reindex(subjects))
-        f1 = score_table(np.array(decisions), design.is_positive).f1.mean()
+            decisions.append(np.outer(scored.score.reindex(subjects), [-1, 1]))
+        f1 = score_table(np.array(decisions), classes.labels).f1.mean()
         warned = (
-            (scored.warning != "").groupby(scored.index.isin(subjects[design.is_positive])).mean()
+            (scored.warning != "").groupby(scored.index.isin(subjects[classes.labels == 1])).mean()
         )
         print(
             f"{settings['name']}, {repeats} splits: {f1:.3f}; the thesis's protocol on the same "

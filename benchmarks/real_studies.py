@@ -1,8 +1,8 @@
 """The ten real studies, started as their analysts would: `levelgate init`, then defaults."""
 
 import shutil
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import yaml
@@ -11,33 +11,34 @@ from benchmarks.common import SHARED, WORK, command
 from levelgate.cohort.init import write_sheet_and_config
 from levelgate.io.tsv import read_table
 
-
-@dataclass
-class Study:
-    sheet: str
-    positive: str
-    is_paired: bool = False
-
-
 STUDIES = {
-    "aml": Study("aml/tube4.csv", "aml"),
-    "bcrxl": Study("studies/bcrxl/sheet.csv", "BCR-XL", is_paired=True),
-    "covid": Study("studies/covid/sheet.csv", "COVID"),
-    "crohn": Study("crohn/samples.csv", "CD"),
-    "hvtn": Study("studies/hvtn/sheet.csv", "class1"),
-    "itn": Study("studies/itn/sheet.csv", "Group1"),
-    "marrow": Study("studies/marrow/sheet.csv", "WNV"),
-    "melanoma": Study("studies/melanoma/sheet.csv", "responder"),
-    "pig": Study("studies/pig/sheet.csv", "Late"),
-    "relapse": Study("studies/relapse/sheet.csv", "relapse"),
+    "aml": "aml/tube4.csv",
+    "bcrxl": "studies/bcrxl/sheet.csv",
+    "covid": "studies/covid/sheet.csv",
+    "crohn": "crohn/samples.csv",
+    "hvtn": "studies/hvtn/sheet.csv",
+    "itn": "studies/itn/sheet.csv",
+    "marrow": "studies/marrow/sheet.csv",
+    "melanoma": "studies/melanoma/sheet.csv",
+    "pig": "studies/pig/sheet.csv",
+    "relapse": "studies/relapse/sheet.csv",
+}
+LINEAGE = "CD3 CD45 CD4 CD20 CD33 CD123 CD14 IgM HLA-DR CD7"
+SIGNALLING = "pNFkB pp38 pStat5 pAkt pStat1 pSHP2 pZap70 pStat3 pSlp76 pBtk pPlcg2 pErk pLat pS6"
+# What the analysts of these studies would add.
+DESIGNS: dict[str, dict[str, Any]] = {
+    "bcrxl": {"channels": LINEAGE.split(), "state_markers": SIGNALLING.split()},
+    "covid": {"outcome": "age"},
+    "melanoma": {"reference": "nonresponder"},
+    "pig": {"adjust": ["batch", "sex"]},
+    "relapse": {"outcome": {"time": "time_days", "event": "status"}},
 }
 
 
-def start(name: str, folder: Path, data: Path = SHARED / "data") -> Path:
+def start(name: str, folder: Path, data: Path = SHARED / "data", **settings: Any) -> Path:
     """Run `init` on a study's files, and fill in its sheet. Returns the configuration's path."""
-    study = STUDIES[name]
-    known = pd.read_csv(data / study.sheet, dtype=str)
-    files = (data / study.sheet).parent
+    known = pd.read_csv(data / STUDIES[name], dtype=str)
+    files = (data / STUDIES[name]).parent
     if name == "aml":  # Its folder also holds other tubes of a few subjects.
         known.columns = pd.Index(["file", "tube", "subject", "condition"])
         files, source = folder / "files", files / "fcs"
@@ -50,31 +51,32 @@ def start(name: str, folder: Path, data: Path = SHARED / "data") -> Path:
     write_sheet_and_config(files, folder)
     filled = pd.read_csv(sheet, dtype=str)[["file", "tube"]]
     filled = filled.merge(known.drop(columns="tube", errors="ignore"), on="file")
-    if study.is_paired:
-        filled["visit"] = filled.condition
     filled.to_csv(sheet, index=False)
-    filled_in = {"name": f"study_{name}", "positive": study.positive}
-    settings = yaml.safe_load(config.read_text()) | filled_in
-    config.write_text(yaml.safe_dump(settings))
+    written = yaml.safe_load(config.read_text()) | {"name": f"study_{folder.name}"}
+    config.write_text(yaml.safe_dump(written | settings))
     return config
 
 
+def _run(name: str, folder: str, **settings: Any) -> None:
+    seconds, _ = command(
+        "run", "--cores", 2, "--configfile", start(name, WORK / folder, **settings)
+    )
+    out = WORK / "results" / f"study_{folder}"
+    channels = (read_table(out / "tables/channels.tsv").use != "none").sum()
+    print(f"{folder}: {channels} channels, {seconds:.0f} s")
+    print((out / "headline.txt").read_text(), end="\n\n", flush=True)
+
+
 def defaults() -> None:
-    """Each study's populations, how many differ, and its headline."""
+    """Each study's headline, from its sheet alone."""
     for name in STUDIES:
-        seconds, _ = command("run", "--cores", 2, "--configfile", start(name, WORK / name))
-        out = WORK / "results" / f"study_{name}"
-        tests = read_table(out / "tables/differences.tsv")
-        classifier = read_table(out / "tables/chance.tsv").iloc[0]
-        markers = (read_table(out / "tables/channels.tsv").use == "populations").sum()
-        print(
-            f"| {name} | {markers} | {len(tests)} | {(tests.p_adjusted <= 0.05).sum()} "
-            f"| {classifier.f1:.2f} | {classifier.chance_f1:.2f} | {classifier.auc:.2f} "
-            f"| {classifier.p_value:.2g} | {seconds:.0f} s |",
-            (out / "headline.txt").read_text(),
-            sep="\n",
-            flush=True,
-        )
+        _run(name, name)
 
 
-BENCHMARKS = [defaults]
+def designs() -> None:
+    """The same, with the few lines of configuration that a study's design calls for."""
+    for name, settings in DESIGNS.items():
+        _run(name, f"{name}_design", **settings)
+
+
+BENCHMARKS = [defaults, designs]

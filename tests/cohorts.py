@@ -5,12 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from levelgate.cohort.design import StudyDesign, Visit
+from levelgate.cohort.classes import Classes, Visit
 from levelgate.evaluation.holdouts import Evaluation
-from levelgate.inference.abundance import differences
 from levelgate.methods.features import Features
 from levelgate.settings.analysis import Svm
 from levelgate.settings.workflow import Simulation
@@ -53,27 +51,18 @@ def tables(results):
     return {path.name: path.read_bytes() for path in (results / "tables").iterdir()}
 
 
-def design_of(is_positive, batches=None, subjects=None):
-    """A visit for each label. The subjects count from 1, and `ill` is positive."""
-    numbers = range(1, len(is_positive) + 1)
-    columns = numbers if subjects is None else subjects, numbers, is_positive
-    batches = [""] * len(numbers) if batches is None else batches
-    visits = [
-        Visit(str(subject), str(visit), "ill" if label else "well", str(batch))
-        for subject, visit, label, batch in zip(*columns, batches, strict=True)
-    ]
-    return StudyDesign(visits, "ill")
+def classes_of(labels, batches=None, subjects=None, **covariates):
+    """A visit for each label. The subjects count from 1."""
+    names = ["well", "ill", "worse"][: int(max(labels)) + 1]
+    subjects = range(1, len(labels) + 1) if subjects is None else subjects
+    if batches is not None:
+        covariates["batch"] = list(map(str, batches))
+    visits = []
+    for at, (subject, label) in enumerate(zip(subjects, labels, strict=True)):
+        own = {name: values[at] for name, values in covariates.items()}
+        visits.append(Visit(str(subject), str(at), names[int(label)], own.get("batch", ""), own))
+    return Classes(visits, names, {name: at for at, name in enumerate(names)})
 
 
-def evaluation_of(values, design):
-    return Evaluation(Features(design.keys, values, None, "standard", None), design, Svm(), 0)
-
-
-def compared(counts, design, totals=1000):
-    """The tests of `counts`, which has a row for each visit and a column for each population."""
-    visits = pd.DataFrame(design.keys, columns=["subject", "visit"])
-    visits = visits.assign(of_events=totals, distinct_events=totals)
-    parts = [visits.assign(population=n, count=own) for n, own in enumerate(np.transpose(counts))]
-    return differences(
-        [pd.concat(parts).assign(tube="1", name="", mostly_one_subject=False)], design
-    )
+def evaluation_of(values, classes):
+    return Evaluation(Features(classes.keys, values, None, "standard", None), classes, Svm(), 0)

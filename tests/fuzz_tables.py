@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 import openpyxl
 
 import levelgate as lg
-from levelgate.cohort.sheet import describe_columns, read_sheet
+from levelgate.cohort.sheet import read_sheet
 from levelgate.errors import Problems
 from levelgate.io.event_table import read_matrix
 from levelgate.io.source import Folder, Source
@@ -41,10 +41,10 @@ def events(path):
 
 
 def sheet(path):
-    rows = read_sheet(Source(str(path)), Folder(path.parent), problems := Problems())
+    read = read_sheet(Source(str(path)), Folder(path.parent), problems := Problems())
     problems.refuse()
-    describe_columns(Source(str(path)))
-    return [[row.subject, row.condition] for row in rows] == [row[1:3] for row in SHEET[1:]]
+    read.headers.describe()
+    return [[row.subject, row.condition] for row in read.rows] == [row[1:3] for row in SHEET[1:]]
 
 
 def matrix(path):

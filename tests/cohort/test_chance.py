@@ -3,22 +3,20 @@
 import numpy as np
 import pandas as pd
 import pytest
-from cohorts import compared, design_of, evaluation_of
+from cohorts import classes_of, evaluation_of
 from hypothesis import given
 from hypothesis import strategies as st
 from panels import stains
-from scipy import stats
 
 import levelgate as lg
-from benchmarks.nulls import in_memory
-from levelgate.cohort.design import StudyDesign, Visit
+from benchmarks.real_tubes import in_memory
+from levelgate.cohort.classes import Classes, Visit
 from levelgate.cohort.matching import MatchedStore, as_in_training, matched_counts
 from levelgate.cohort.samples import VisitFiles
 from levelgate.cohort.shuffling import Shuffles
 from levelgate.errors import Problems
 from levelgate.evaluation import verdict
 from levelgate.evaluation.nuisances import Measured, nuisances
-from levelgate.inference.abundance import CONFOUNDED
 from levelgate.io.sample import Acquisition
 from levelgate.preprocess.copies import Sketch, refuse_copies
 from levelgate.repeats import original_rows
@@ -44,7 +42,7 @@ def matched(counts, conditions, batches):
         for file, condition, batch in zip(events, conditions, batches, strict=True)
     ]
     tube = in_memory([VisitFiles(visit.key, [visit.subject]) for visit in visits], events)
-    return events, MatchedStore(tube, StudyDesign(visits, "+"), 10, 0)
+    return events, MatchedStore(tube, Classes(visits, ["-", "+"], {"-": 0, "+": 1}), 10, 0)
 
 
 def test_counts_are_matched_within_each_batch():
@@ -71,57 +69,29 @@ def test_a_subject_to_be_scored_gets_as_many_events_as_those_trained_on():
         ("101010", "aabbcc", "111122", 8),
         ("101010", "aabbcc", "121212", 1),
         ("101001", "aabbcc", "121212", 3),
+        ("0122", "abcd", "1111", 12),
+        ("012012", "aaabbb", "111111", 36),
     ],
 )
 def test_shuffles_keep_subjects_whole_and_batches_as_they_are(labels, subjects, batches, count):
-    is_positive = np.array([label == "1" for label in labels])
-    shuffles = Shuffles(is_positive, subjects, batches)
-    every = {tuple(row) for row in shuffles.every()}
-    assert shuffles.count == len(every) == count and tuple(is_positive) in every
-    assert {tuple(row) for row in shuffles.drawn(300, np.random.default_rng(0))} == every
+    labels = np.array(list(labels), int)
+    shuffles = Shuffles(labels, subjects, batches)
+    every = {tuple(row) for row in shuffles.drawn(900, np.random.default_rng(0))}
+    assert shuffles.count == len(every) == count and tuple(labels) in every
 
 
-def test_many_zeros_get_the_exact_permutation_value():
-    found = compared(np.c_[[300, 200, 0, 0, 100] + [0] * 15], design_of(np.arange(20) < 4))
-    assert found.p_value.item() == pytest.approx(2 * 153 / 4845)
+def test_groups_of_one_size_can_change_names():
+    assert Shuffles(np.arange(6) % 3, "abcdef", "111111").least_p == pytest.approx(6 / 90)
+    assert Shuffles(np.arange(5) % 3, "abcde", "11111").least_p == pytest.approx(2 / 30)
 
 
-def test_a_large_study_agrees_with_scipy():
-    counts, is_positive = np.random.default_rng(0).integers(0, 99, (60, 5)), np.arange(60) < 25
-    found = compared(counts, design_of(is_positive)).sort_values("population")
-    expected = stats.mannwhitneyu(counts[:25], counts[25:])
-    np.testing.assert_allclose(found.p_value, expected.pvalue, atol=0.01)
-    np.testing.assert_allclose(found.effect_size, 2 * expected.statistic / (25 * 35) - 1)
+def test_three_classes_get_the_same_counts():
+    counts = np.array([100, 900, 500, 600, 1000, 50])
+    assert matched_counts(counts, np.arange(6) // 2).tolist() == [50, 600, 50, 600, 600, 50]
 
 
-def test_a_rare_population_does_not_differ_by_being_missed_in_small_files():
-    rng, is_positive = np.random.default_rng(0), np.arange(40) < 20
-    totals = np.where(is_positive, 500, 20_000)
-    counts = rng.binomial(totals[:, None], 0.0005, (40, 60))
-    shares = counts / totals[:, None]
-    assert (stats.mannwhitneyu(shares[:20], shares[20:]).pvalue < 0.05).mean() > 0.5
-    assert (compared(counts, design_of(is_positive), totals).p_value < 0.05).mean() < 0.1
-
-
-def test_a_rare_population_does_not_differ_by_being_seen_at_more_visits():
-    subject = np.r_[np.repeat(np.arange(20), 5), 20:40]
-    counts = np.random.default_rng(0).binomial(1000, 0.0003, (120, 60))
-    assert (compared(counts, design_of(subject < 20, subjects=subject)).p_value < 0.05).mean() < 0.1
-
-
-def test_a_batch_effect_is_no_difference_and_hides_none():
-    rng, batch = np.random.default_rng(0), np.arange(40) // 20
-    is_positive = np.where(batch, np.arange(40) % 5 > 0, np.arange(40) % 5 == 0)
-    counts = rng.poisson(100 + 200 * batch[:, None] + [0, 60] * is_positive[:, None])
-    assert compared(counts, design_of(is_positive)).p_adjusted.max() < 0.01
-    allowed = compared(counts, design_of(is_positive, batch)).set_index("population")
-    assert allowed.p_adjusted[1] < 0.01 and allowed.p_adjusted[0] > 0.05
-    hopeless = compared(counts, design_of(batch == 1, batch))
-    assert set(hopeless.test) == {CONFOUNDED} and set(hopeless.p_value) == {1}
-
-
-def headline(values, is_positive, batches=None, acquisitions=None):
-    design = design_of(is_positive, batches)
+def headline(values, is_positive, batches=None, acquisitions=None, **covariates):
+    design = classes_of(is_positive, batches, **covariates)
     evaluation = evaluation_of(values, design)
     scores = evaluation.scores(evaluation.decisions(12)).assign(method="kmeans", tube="all")
     files = [
@@ -134,18 +104,17 @@ def headline(values, is_positive, batches=None, acquisitions=None):
     rows = [{"predictor": "kmeans", "auc": auc, **vars(evaluation.chance(auc, 12))}]
     rows += [evaluation.nuisance_alone(one, 12) for one in nuisances(design, files)]
     others = pd.DataFrame(columns=["method", "tube", "split", "auc"])
-    return "\n".join(
-        verdict.headline(verdict.summary(scores, ""), others, pd.DataFrame(rows), "x", False)
-    )
+    said = verdict.verdict(verdict.summary(scores, ""), others, pd.DataFrame(rows), design)
+    return "\n".join([said.finding, said.scores, *said.warnings])
 
 
 def test_the_headline_says_whether_there_is_anything():
     noise, lopsided = np.random.default_rng(0).normal(size=(50, 3)), np.arange(50) < 45
     said = headline(noise, lopsided)
-    assert said.startswith("No finding: the score is no better than chance")
+    assert said.startswith("the score is no better than chance")
     assert "mean F1 0.9" in said and "shuffled: F1 0.9" in said
     assert headline(noise + 4 * lopsided[:, None], lopsided).startswith(
-        "The conditions can be told"
+        "the conditions can be told"
     )
     assert "same score" in headline(np.ones((50, 1)), lopsided) and "same score" not in said
     tiny = np.arange(6) < 3
@@ -156,9 +125,23 @@ def test_a_score_that_the_batches_explain_is_no_finding():
     batch = np.arange(40) // 20
     is_positive = np.where(batch, np.arange(40) % 5 > 0, np.arange(40) % 5 == 0)
     values = np.random.default_rng(0).normal(size=(40, 3)) + 4 * batch[:, None]
-    assert headline(values, is_positive).startswith("The conditions can be told")
+    assert headline(values, is_positive).startswith("the conditions can be told")
     said = headline(values, is_positive, batch)
-    assert said.startswith("No finding") and "Batch and condition are confounded" in said
+    assert (
+        said.startswith("the score is no better") and "Batch and condition are confounded" in said
+    )
+
+
+def test_a_score_that_a_numeric_covariate_explains_is_no_finding():
+    rng = np.random.default_rng(0)
+    age = rng.normal(size=48)
+    is_positive, values = (
+        age + 0.6 * rng.normal(size=48) > 0,
+        rng.normal(size=(48, 3)) + 4 * age[:, None],
+    )
+    assert headline(values, is_positive).startswith("the conditions can be told")
+    said = headline(values, is_positive, age=age)
+    assert said.startswith("the score is no better") and "covariate age alone predicts" in said
 
 
 @pytest.mark.parametrize(
@@ -180,7 +163,7 @@ def test_each_nuisance_is_named_without_its_values(name, acquisition):
 
 
 def test_values_that_came_on_two_scales_are_a_nuisance():
-    design = design_of(np.arange(8) < 4)
+    design = classes_of(np.arange(8) < 4)
 
     def found(heights):
         files = [

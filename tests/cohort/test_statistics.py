@@ -1,8 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from cohorts import PANELS, compared, design_of, evaluation_of
-from scipy import stats
+from cohorts import PANELS, classes_of, evaluation_of
 
 from levelgate.evaluation.intervals import paired_interval
 from levelgate.outliers.grubbs import grubbs
@@ -14,7 +13,7 @@ from levelgate.simulate.files import measure
 
 def evaluation(values, is_positive, batches, first=1):
     subjects = range(first, first + len(values))
-    return evaluation_of(values, design_of(is_positive, batches, subjects))
+    return evaluation_of(values, classes_of(is_positive, batches, subjects))
 
 
 def test_a_batch_effect_flatters_the_splits_but_not_a_batch_left_out():
@@ -43,44 +42,6 @@ def test_repeats_that_share_subjects_do_not_narrow_the_interval():
     gains = np.tile([-1.0, 1.0], 5000)
     assert paired_interval(gains)[2] == pytest.approx(1.96, abs=0.01)
     assert paired_interval(gains, shared=False)[2] == pytest.approx(0.0196, abs=0.001)
-
-
-def counted(rows):
-    subjects, _, conditions, counts = np.transpose(rows)
-    design = design_of(conditions == "ill", subjects=subjects)
-    return compared(counts.astype(int)[:, None], design).iloc[0]
-
-
-def test_the_subject_is_the_unit_and_visits_are_paired():
-    repeated = counted(
-        [(n, visit, "ill" if n > 2 else "well", n) for n in range(6) for visit in range(9)]
-    )
-    assert (repeated.positive_subjects, repeated.effect_size, repeated.p_value) == (
-        3,
-        1,
-        pytest.approx(0.1),
-    )
-    paired = counted(
-        [
-            (n, visit, ["well", "ill"][visit], 100 * n + visit * (n + 1))
-            for n in range(8)
-            for visit in (0, 1)
-        ]
-    )
-    assert (paired.test, paired.effect_size, paired.p_value) == (
-        "Wilcoxon signed-rank",
-        1,
-        pytest.approx(2 / 2**8),
-    )
-
-
-@pytest.mark.parametrize(
-    "shares", [[0] * 11 + [9], [0] * 7 + [1, 2, 3, 4, 5], [1, 3] + [0] * 7 + [2, 4, 5]]
-)
-def test_a_population_that_most_subjects_lack_gets_its_exact_p_value(shares):
-    found = counted([(n, "", "ill" if n > 8 else "well", count) for n, count in enumerate(shares)])
-    exact = stats.mannwhitneyu(shares[9:], shares[:9], method=stats.PermutationMethod()).pvalue
-    assert found.p_value == pytest.approx(exact, abs=0.01)
 
 
 def test_grubbs_at_its_tabulated_critical_value():

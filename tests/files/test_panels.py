@@ -103,7 +103,7 @@ def test_the_wells_of_a_plate_are_samples(tmp_path):
     (tmp_path / "single.fcs").write_bytes(data_set([[9, 2]], ["FL1", "FL2"]))
     assert started(tmp_path)[1].subject.tolist() == ["plate_1", "plate_2", "single"]
     sheet = locate_sheet(str(tmp_path / "out/samples.csv"), str(tmp_path))
-    rows = read_sheet(*sheet, problems := Problems())
+    rows = read_sheet(*sheet, problems := Problems()).rows
     assert not problems.found
     assert {row.file: lg.read_sample(row.source).values[0, 0] for row in rows} == {
         "plate.fcs#1": 7,

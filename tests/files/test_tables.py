@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import levelgate as lg
 from levelgate.cohort.samples import SampleTable
-from levelgate.cohort.sheet import describe_columns, read_sheet
+from levelgate.cohort.sheet import read_sheet
 from levelgate.errors import Problems
 from levelgate.io.event_table import read_matrix
 from levelgate.io.source import Folder, Source
@@ -66,7 +66,7 @@ def sheet(folder, content, name="sheet.csv"):
     if content is not None:
         (folder / name).write_bytes(content)
     problems = Problems()
-    rows = read_sheet(Source(str(folder / name)), Folder(folder), problems)
+    rows = read_sheet(Source(str(folder / name)), Folder(folder), problems).rows
     problems.refuse()
     return rows
 
@@ -169,10 +169,9 @@ def test_subjects_that_look_like_numbers_stay_distinct(folder):
 
 def test_every_faulty_row_is_listed_at_once(folder):
     text = "file,subject,condition\na.fcs,1,x\nb.fcs,1,y\n./a.fcs,2,x\nz.fcs,3,x\nc.fcs,,x\n"
-    with pytest.raises(lg.InputError, match="4 problems") as caught:
+    with pytest.raises(lg.InputError, match="3 problems") as caught:
         sheet(folder, text.encode())
     for part in (
-        "'x' on line 2; 'y' on line 3",
         "lines 2, 4",
         "z.fcs (line 5)",
         "line 6 has no subject",
@@ -196,8 +195,10 @@ def test_headers_as_people_write_them(folder):
     text += "a.fcs,1,x,b,v,t,test,9\n"
     (row,) = sheet(folder, text.encode())
     assert (row.subject, row.batch, row.visit, row.tube) == ("1", "b", "v", "t")
-    said = describe_columns(Source(str(folder / "sheet.csv")))
-    assert "batch from 'Batch ID'" in said and "Not used: 'Dataset', 'Age'" in said
+    said = read_sheet(
+        Source(str(folder / "sheet.csv")), Folder(folder), Problems()
+    ).headers.describe()
+    assert "batch from 'Batch ID'" in said and "Other columns: 'Dataset', 'Age'" in said
 
 
 def test_an_identifier_comes_before_a_name(folder):
@@ -296,7 +297,7 @@ def test_both_spellings_of_the_aml_sheet(shared):
         problems = Problems()
         rows = read_sheet(
             Source(str(shared / "data/aml" / name)), Folder(shared / "data/aml"), problems
-        )
+        ).rows
         assert len(rows) == 29 and "2843 of its 2872 files are not in" in problems.found[0]
         assert {
             (row.subject, row.tube, row.condition) for row in rows if "36" in row.source.path[-8:]

@@ -73,7 +73,7 @@ def test_splits_are_stratified_and_keep_subjects_whole(positive, negative, visit
     design = SubjectSplits(subjects < positive, subjects)
     training, rng = next(design.halves(1, seed))
     assert not set(subjects[training]) & set(subjects[~training])
-    assert design.of(training).class_sizes == ((positive + 1) // 2, (negative + 1) // 2)
+    assert design.of(training).class_sizes == [(negative + 1) // 2, (positive + 1) // 2]
     folds = design.of(training).folds(20, rng)
     assert folds.max() + 1 == min(20, (positive + 1) // 2, (negative + 1) // 2)
     assert set(folds[design.is_positive[training]]) == set(folds)
@@ -84,7 +84,11 @@ def test_metrics_equal_scikit_learns():
     rng = np.random.default_rng(0)
     truth, decisions = rng.random(50) < 0.4, rng.normal(size=(1, 50)).round(1)
     decisions[0, :10] = np.nan
-    row, truth, scores = score_table(decisions, truth).iloc[0], truth[10:], decisions[0, 10:]
+    row, truth, scores = (
+        score_table(decisions[..., None] * [-1, 1], truth).iloc[0],
+        truth[10:],
+        decisions[0, 10:],
+    )
     assert [row.tn, row.fp, row.fn, row.tp] == metrics.confusion_matrix(
         truth, scores > 0
     ).ravel().tolist()
@@ -103,9 +107,9 @@ def test_metrics_equal_scikit_learns():
 def test_nothing_of_a_test_subject_reaches_training(scaling):
     X, is_positive = two_classes(40, 2)
     X, design, tuning = np.abs(X), SubjectSplits(is_positive), Tuning(scaling=scaling)
-    before = held_out_decisions(X, design, tuning, 1, 0)[0]
+    before = held_out_decisions(X, design, tuning, 1, 0)[0, :, 1]
     X[changed := np.flatnonzero(~np.isnan(before))[0]] *= 100
-    after = held_out_decisions(X, design, tuning, 1, 0)[0]
+    after = held_out_decisions(X, design, tuning, 1, 0)[0, :, 1]
     np.testing.assert_array_equal(np.delete(after, changed), np.delete(before, changed))
 
 
@@ -143,3 +147,15 @@ def test_real_channel_means_diagnose_aml_and_shuffled_labels_do_not(shared):
     assert 0.92 <= lg.repeated_holdout(features, is_aml, 30).f1.median() <= 0.98
     shuffled = np.random.default_rng(0).permutation(is_aml)
     assert lg.repeated_holdout(features, shuffled, 8).auc.mean() == pytest.approx(0.5, abs=0.1)
+
+
+def test_several_classes_are_told_apart_and_scored_as_scikit_learn_does():
+    """The second class lies between the others, where no vote against the rest would find it."""
+    rng, labels = np.random.default_rng(0), np.arange(90) % 3
+    X = rng.normal(size=(90, 2)) + 3 * labels[:, None] * [1, 0]
+    decisions = held_out_decisions(X, SubjectSplits(labels, n_classes=3), Tuning(), 1, 0)
+    row, held = score_table(decisions, labels).iloc[0], ~np.isnan(decisions[0, :, 0])
+    truth, calls = labels[held], decisions[0, held].argmax(axis=1)
+    assert metrics.recall_score(truth, calls, average=None).min() > 0.6
+    assert row.f1 == pytest.approx(metrics.f1_score(truth, calls, average="macro"))
+    assert row.accuracy == pytest.approx(metrics.accuracy_score(truth, calls)) and row.auc > 0.9

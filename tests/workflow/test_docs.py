@@ -39,6 +39,7 @@ def folder(tmp_path_factory):
     return path
 
 
+@pytest.mark.slow
 def test_commands(folder):
     """Workflow runs are dry here, and real in the other tests. CI itself runs the set-up line."""
     lines = [

@@ -149,7 +149,7 @@ def test_from_a_folder_and_a_workbook_to_figure_5(tmp_path):
     (tmp_path / "files/broken.fcs").write_text("no")
     assert "broken.fcs: is not an FCS file" in levelgate(tmp_path, "init", "files")
     assert "already there" in levelgate(tmp_path, "init", "files", fails=True)
-    assert "none is filled in" in levelgate(tmp_path, "run", fails=True)
+    assert "no sample has a condition" in levelgate(tmp_path, "run", "scores", fails=True)
     sheet = pd.read_csv(tmp_path / "samples.csv")
     assert (
         sheet.subject.tolist() == [f"P{n}" for n in truth.subject]

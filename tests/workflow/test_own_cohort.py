@@ -65,9 +65,10 @@ def jobs(folder, *arguments):
 def test_the_run_ends_with_its_answer_and_warnings(folder):
     printed = (folder / "printed.txt").read_text()
     for part in (
-        "Subjects: aml: 8; normal: 8; unlabelled: 1.",
+        "Subjects: normal: 8; aml: 8; unlabelled: 1.",
         "Used, logicle: SS, CD15, CD13, CD45, CD16, CD56",
-        "nothing can tell the conditions from the batches",
+        "No finding: this design cannot reach significance.",
+        "nothing can tell the conditions from batch",
         "mean F1",
         "Only 7 subjects in one class",
         "confounded",

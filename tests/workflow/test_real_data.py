@@ -1,8 +1,11 @@
 """The workflow on the real cohorts."""
 
+import pytest
 from cohorts import ROOT, levelgate
 
 from levelgate.io.tsv import read_table
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_thesis_settings_on_the_real_aml_files(shared, tmp_path):

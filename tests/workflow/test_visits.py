@@ -10,7 +10,6 @@ from levelgate.io.tsv import read_table
 
 SETTINGS = {
     "samples": "sheet.csv",
-    "positive": "after",
     "methods": ["gmm", "kmeans"],
     "gmm": {"components": [1, 2, 3], "threshold": 0.6},
     "kmeans": {"k": 4, "choose_k": "bic", "form": "fuzzy", "events": "random"},
@@ -34,8 +33,8 @@ def results(tmp_path_factory):
             events = pd.DataFrame(rng.lognormal(4 + 2 * is_bright, 0.25, (n, 2)), columns=MARKERS)
             events = events.assign(Flat=7, Time=range(n)).iloc[:, :: 1 if subject % 2 else -1]
             events.to_csv(path / f"{subject}_{visit}.csv", sep=";", decimal=",")
-            rows.append((f"{subject}_{visit}.csv", f"P{subject}", condition, visit))
-    pd.DataFrame(rows, columns=["file", "subject", "condition", "visit"]).to_csv(path / "sheet.csv")
+            rows.append((f"{subject}_{visit}.csv", f"P{subject}", condition))
+    pd.DataFrame(rows, columns=["file", "subject", "condition"]).to_csv(path / "sheet.csv")
     (path / "config.yaml").write_text(yaml.safe_dump(SETTINGS))
     assert "missing from font" not in levelgate(path, "run", "--cores", 2)
     return path / "results/sheet"
@@ -46,8 +45,9 @@ def test_visits_stay_with_their_subject_and_are_tested_in_pairs(results):
     assert (held_out.nunique() == 1).all() and held_out.size().sum() == 16
     assert read_table(results / "tables/scores.tsv").groupby("method").f1.mean().min() > 0.9
     rise = read_table(results / "tables/differences.tsv").query("effect_size == 1").iloc[0]
-    assert (rise.test, rise.positive_subjects) == ("Wilcoxon signed-rank", 7)
+    assert (rise.test, rise.positive_subjects) == ("paired moderated t", 7)
     assert rise.positive_mean_share - rise.negative_mean_share == pytest.approx(0.3, abs=0.03)
+    assert rise.fold_low < 0.44 / 0.14 < rise.fold_high and rise.p_adjusted < 0.001
 
 
 def test_the_empty_file_and_the_constant_channel_are_named(results):

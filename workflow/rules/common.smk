@@ -32,9 +32,9 @@ if workflow.is_main_process:
 ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parents[1]
 ENVIRONMENT = str(ROOT / "envs/levelgate.yaml")
 CLASSIFIER = settings.classifier_method
-USED_METHODS = [*settings.scored_methods, settings.population_method]
-FEW_SUBJECTS = plan.design.small_class_warning(plan.samples)
-NOTES = figure_notes(plan, FEW_SUBJECTS)
+HAS_TESTS, HAS_CLASSIFIER = not plan.design.why_no_tests, not plan.why_no_classifier
+USED_METHODS = [*(settings.scored_methods if HAS_CLASSIFIER else []), settings.population_method]
+NOTES = figure_notes(plan)
 STUDIES = ["events", "smoothing", "rules", "estimators", "nelder_mead"]
 EXAMPLES = ["mixture", "t8_2d", "t8_3d"]
 
@@ -108,8 +108,8 @@ def clean_events(tubes, *methods, lof=False):
 
 def protocol(repeats):
     """The fields of `experiments.protocol.Protocol`."""
-    return {
-        "design": plan.design,
+    return lambda wildcards: {
+        "classes": plan.classes_to_train(),
         "svm": settings.svm,
         "repeats": repeats or settings.repeats,
         "lof_k": settings.lof_k,

@@ -19,7 +19,7 @@ rule train_model:
         **needs.holdouts(splits=settings.repeats),
     params:
         tubes=plan.members(*plan.tubes),
-        design=plan.design,
+        classes=plan.classes_to_train,
         selection=settings.counted(CLASSIFIER),
         lof_k=settings.counted_lof_k(CLASSIFIER),
         svm=settings.svm,
@@ -46,7 +46,7 @@ rule list_subjects:
     resources:
         **needs.holdouts(splits=settings.repeats),
     params:
-        design=plan.design,
+        classes=plan.classes_to_train,
     script:
         "../scripts/list_subjects.py"
 
@@ -71,7 +71,7 @@ rule weigh_populations:
         runtime=scaled(30, plus=0.5, per=plan.largest_megabytes),
     params:
         tubes=lambda w: plan.members(w.tube),
-        design=plan.design,
+        classes=plan.classes_to_train,
     script:
         "../scripts/weigh_populations.py"
 

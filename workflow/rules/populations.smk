@@ -1,11 +1,18 @@
+if settings.state_markers:
+    POPULATIONS = rules.fit_without_state.output.fitted
+else:
+    POPULATIONS = of_method(rules.fit.output.fitted, settings.population_method)
+
+
 rule describe:
     """Count, describe and name a tube's populations, on all events."""
     input:
         unpack(lambda w: clean_events([w.tube])),
-        fitted=of_method(rules.fit.output.fitted, settings.population_method),
+        fitted=POPULATIONS,
     output:
         by_sample="<work>/populations/{tube}/by_sample.tsv",
         types="<work>/populations/{tube}/types.tsv",
+        markers="<work>/populations/{tube}/markers.tsv",
         events="<work>/populations/{tube}/events.tsv",
     log:
         "<logs>/describe/{tube}.log",
@@ -45,27 +52,26 @@ use rule join_scores as join_population_events with:
         "<logs>/join_population_events.tsv"
 
 
-rule compare_conditions:
-    """Test each population for a difference between the conditions."""
+rule list_shares:
+    """Put each sample's populations beside what the sheet says of it."""
     input:
         counts=per_tube(rules.describe.output.by_sample),
     output:
         populations=table("populations"),
-        tests=table("differences"),
+        shares=table("shares"),
     log:
-        "<logs>/compare_conditions.log",
+        "<logs>/list_shares.log",
     benchmark:
-        "<logs>/compare_conditions.tsv"
+        "<logs>/list_shares.tsv"
     conda:
         ENVIRONMENT
     resources:
         mem_mb=needs.memory(700 + len(plan.rows()) / 10),
         runtime=scaled(10),
     params:
-        design=plan.design,
-        seed=settings.seed,
+        sheet=lambda w: plan.samples.cells(),
     script:
-        "../scripts/compare_conditions.py"
+        "../scripts/list_shares.py"
 
 
 rule export:
@@ -91,28 +97,6 @@ rule export:
         export=settings.export,
     script:
         "../scripts/export.py"
-
-
-rule plot_differences:
-    """Draw each subject's share of the populations that differ most."""
-    input:
-        tests=rules.compare_conditions.output.tests,
-        populations=rules.compare_conditions.output.populations,
-    output:
-        **figure("differences", "Populations"),
-    log:
-        "<logs>/plot_differences.log",
-    benchmark:
-        "<logs>/plot_differences.tsv"
-    conda:
-        ENVIRONMENT
-    resources:
-        **needs.drawing,
-    params:
-        positive=lambda w: plan.design.positive,
-        note=plan.notice,
-    script:
-        "../scripts/plot_differences.py"
 
 
 rule plot_heatmap:

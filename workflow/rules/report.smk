@@ -6,27 +6,52 @@ THESIS_PLOTS = [
     rules.plot_thesis_scores,
     rules.plot_tree,
 ]
-PLOTS = [
-    rules.plot_scores,
-    rules.plot_differences,
-    rules.plot_evidence,
-    rules.plot_heatmap,
-    rules.plot_populations,
-    rules.plot_quality,
-]
+# What the report shows, and what the headline is worded from, so far as the design allows.
+PLOTS = [rules.plot_heatmap, rules.plot_populations, rules.plot_quality]
 TABLES = [
-    rules.summarise_scores.output.table,
-    rules.join_other_splits.output.table,
-    rules.set_beside_chance.output.table,
-    rules.list_subjects.output.table,
-    rules.compare_conditions.output.tests,
+    rules.join_population_types.output.table,
     rules.control_quality.output.table,
     rules.list_channels.output.table,
 ]
-if settings.thesis.in_all:
+ANSWERS = list(rules.compare_conditions.output if HAS_TESTS else rules.join_population_types.output)
+if HAS_TESTS:
+    PLOTS += [rules.plot_differences, rules.plot_states]
+    TABLES += rules.compare_conditions.output
+if HAS_CLASSIFIER:
+    CHECKS = [rules.join_other_splits.output.table, rules.set_beside_chance.output.table]
+    PLOTS += [rules.plot_scores, rules.plot_evidence]
+    TABLES += [*CHECKS, rules.summarise_scores.output.table, rules.list_subjects.output.table]
+    ANSWERS += [*CHECKS, rules.join_scores.output.table]
+if HAS_CLASSIFIER and settings.thesis.in_all:
     PLOTS += THESIS_PLOTS
     TABLES.append(rules.compare_published.output.table)
 PICTURES = pictures_of(PLOTS)
+
+
+rule headline:
+    """Word the answer that a run ends with."""
+    input:
+        tables=ANSWERS,
+    output:
+        headline="<results>/headline.txt",
+    log:
+        "<logs>/headline.log",
+    benchmark:
+        "<logs>/headline.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs.small_job,
+    params:
+        study={
+            "design": plan.design,
+            "classes": plan.classes,
+            "why_no_classifier": plan.why_no_classifier,
+            "few_subjects": plan.few_subjects,
+            "is_simulated": plan.is_simulated,
+        },
+    script:
+        "../scripts/headline.py"
 
 
 rule write_report:
@@ -52,6 +77,7 @@ rule write_report:
         tubes=lambda w: list(plan.tube_names.values()),
         sections=[shown.category for shown in PICTURES.values()],
         settings=settings,
-        texts={"name": plan.folder.name, "positive": plan.design.positive, "notice": plan.notice},
+        texts={"name": plan.folder.name, "classes": plan.classes.names, "notice": plan.notice},
+        design=plan.design,
     script:
         "../scripts/write_report.py"

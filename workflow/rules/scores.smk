@@ -17,7 +17,7 @@ rule evaluate:
         **needs.holdouts(splits=(len(plan.tubes) + 1) * settings.repeats),
     params:
         tubes=lambda w: list(plan.tube_names.values()),
-        design=plan.design,
+        classes=plan.classes_to_train,
         svm=settings.svm,
         repeats=settings.repeats,
         seed=settings.seed,
@@ -70,7 +70,7 @@ rule summarise_scores:
     resources:
         **needs.small_job,
     params:
-        warning=FEW_SUBJECTS,
+        warning=plan.few_subjects,
     script:
         "../scripts/summarise_scores.py"
 
@@ -96,35 +96,11 @@ rule set_beside_chance:
     params:
         tubes=plan.members(*plan.tubes),
         files=plan.files(plan.rows()),
-        design=plan.design,
+        classes=plan.classes_to_train,
         svm=settings.svm,
         seed=settings.seed,
     script:
         "../scripts/set_beside_chance.py"
-
-
-rule headline:
-    """Word the answer that a run ends with."""
-    input:
-        scores=rules.join_scores.output.table,
-        other_splits=rules.join_other_splits.output.table,
-        chance=rules.set_beside_chance.output.table,
-    output:
-        headline="<results>/headline.txt",
-    log:
-        "<logs>/headline.log",
-    benchmark:
-        "<logs>/headline.tsv"
-    conda:
-        ENVIRONMENT
-    resources:
-        **needs.small_job,
-    params:
-        positive=lambda w: plan.design.positive,
-        is_simulated=plan.is_simulated,
-        warning=FEW_SUBJECTS,
-    script:
-        "../scripts/headline.py"
 
 
 rule plot_scores:

@@ -1,6 +1,24 @@
 # Made by `python -m levelgate.pipeline.reference`.
 $schema: https://json-schema.org/draft/2020-12/schema
 $defs:
+  CensoredTime:
+    additionalProperties: false
+    properties:
+      time:
+        description: The column of the time to the event, or to the last visit without
+          it.
+        title: Time
+        type: string
+      event:
+        description: The column that is 1 where the event was seen, and 0 where the
+          time is censored.
+        title: Event
+        type: string
+    required:
+    - time
+    - event
+    title: CensoredTime
+    type: object
   Export:
     additionalProperties: false
     properties:
@@ -788,14 +806,48 @@ properties:
     description: 'The folder or zip that holds the sheet''s files. Default: the sheet''s
       folder.'
     title: Data
+  outcome:
+    anyOf:
+    - type: string
+    - $ref: '#/$defs/CensoredTime'
+    default: condition
+    description: 'The column to explain: groups, or numbers such as a dose. For a
+      censored time, write
+
+      `{time: COLUMN, event: COLUMN}`.'
+    title: Outcome
+  reference:
+    anyOf:
+    - type: string
+    - type: boolean
+    - type: 'null'
+    default: null
+    description: Compare each other group with this one. Without it or `positive`,
+      every pair is compared.
+    title: Reference
   positive:
     anyOf:
     - type: string
     - type: boolean
     - type: 'null'
     default: null
-    description: The condition that counts as positive. All others are negative.
+    description: 'Compare this group with all the others together. Beside `reference`,
+      it only has the
+
+      classifier tell those two apart.'
     title: Positive
+  adjust:
+    anyOf:
+    - items:
+        type: string
+      type: array
+    - type: 'null'
+    default: null
+    description: 'The columns that every test allows for, such as `[batch, age]`.
+      Default: `batch`, if the
+
+      sheet has it.'
+    title: Adjust
   channels:
     anyOf:
     - items:
@@ -813,6 +865,24 @@ properties:
 
       stained markers, as the files show them to be.'
     title: Channels
+  state_markers:
+    anyOf:
+    - items:
+        type: string
+      type: array
+    - additionalProperties:
+        items:
+          type: string
+        type: array
+      type: object
+    - type: 'null'
+    default: null
+    description: 'Markers that are measured, tested and used to classify, but define
+      no population, even if
+
+      `channels` names them. Each tube takes those that it has; or give a list for
+      each tube.'
+    title: State Markers
   aliases:
     additionalProperties:
       items:

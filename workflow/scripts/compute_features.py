@@ -8,6 +8,6 @@ from levelgate.pipeline.job import current_job
 
 with current_job() as job:
     (tube,) = open_tubes(job.params.tubes, job.input)
-    tube = with_matched_counts(tube, job.params.design, job.params.lof_k, job.params.seed)
+    tube = with_matched_counts(tube, job.params.classes, job.params.lof_k, job.params.seed)
     selected = SelectedEvents.of(tube, job.params.selection)
     save(job.output.features, Features.of(selected, load(job.input.fitted, FittedMethod)))

@@ -10,4 +10,5 @@ with current_job() as job:
     found = describe(tube, load(job.input.fitted, FittedMethod), job.params.seed)
     write_table(found.by_sample, job.output.by_sample)
     write_table(found.types, job.output.types)
+    write_table(found.markers, job.output.markers)
     write_table(found.events, job.output.events)

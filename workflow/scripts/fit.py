@@ -7,6 +7,8 @@ from levelgate.pipeline.job import current_job
 with current_job() as job:
     (tube,) = open_tubes(job.params.tubes, job.input)
     tube.refuse_copies()
-    method, params = job.wildcards.method, job.params
+    params = job.params
     selected = SelectedEvents.of(tube, params.selection)
-    save(job.output.fitted, fit(selected, method, params.options, params.most_events, params.seed))
+    n_channels = tube.calibration.n_defining if params.without_state else None
+    how = params.method, params.options, params.most_events, params.seed, n_channels
+    save(job.output.fitted, fit(selected, *how))

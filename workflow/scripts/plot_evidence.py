@@ -1,6 +1,6 @@
 from levelgate.io.tsv import read_table
 from levelgate.pipeline.job import current_job
-from levelgate.plots.differences import evidence_map
+from levelgate.plots.evidence import evidence_map
 from levelgate.plots.style import save_figure
 
 with current_job() as job:

@@ -8,6 +8,6 @@ from levelgate.pipeline.job import current_job
 with current_job() as job:
     tubes = open_tubes(job.params.tubes, job.input)
     features = Features.joined(load_features(job.input.features))
-    evaluation = Evaluation(features, job.params.design, job.params.svm, job.params.seed)
+    evaluation = Evaluation(features, job.params.classes, job.params.svm, job.params.seed)
     table = chance_table(evaluation, read_table(job.input.scores), tubes, job.params.files)
     write_table(table, job.output.table)

@@ -8,5 +8,5 @@ from levelgate.pipeline.job import current_job
 with current_job() as job:
     (tube,) = open_tubes(job.params.tubes, job.input)
     model, features = load_model(job.input.model), load_features(job.input.features)
-    table = evidence_table(tube, model, features, read_table(job.input.types), job.params.design)
+    table = evidence_table(tube, model, features, read_table(job.input.types), job.params.classes)
     write_table(table, job.output.table)

@@ -9,5 +9,8 @@ with current_job() as job:
     calibrations = {tube: load_json(path, Calibration) for tube, path in paths}
     tables = {path.stem: read_table(path) for path in job.input.tables}
     pictures = list(map(Picture, job.input.pictures, job.input.captions, job.params.sections))
-    texts = job.params.texts | {"headline": job.input.headline.read_text("utf-8")}
+    texts = job.params.texts | {
+        "design": job.params.design,
+        "headline": job.input.headline.read_text("utf-8"),
+    }
     write_report(job.output.page, job.params.settings, calibrations, tables, pictures, **texts)

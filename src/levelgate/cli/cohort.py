@@ -89,7 +89,7 @@ def init(
 
 def predict(
     model: Annotated[Path, Argument(help="The model.npz of a run.")],
-    sheet: Annotated[str, Argument(help="A sample sheet. It needs no conditions.")],
+    sheet: Annotated[str, Argument(help="A sample sheet. It needs only `file`.")],
     out: Annotated[Path, Option("--out", "-o", help="The table to write.")],
     data: Annotated[
         str | None, Option(help="The folder or zip of the files. Default: the sheet's.")

@@ -1,17 +1,18 @@
 """Reading every file's header and first events before any long job starts."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 
 from levelgate.cohort.samples import SampleTable, SheetRow
 from levelgate.errors import Problems, listing, suggestion
-from levelgate.io.channels import Channel, matches
+from levelgate.io.channels import Channel
 from levelgate.io.read import read_header
 from levelgate.io.sample import Header
 from levelgate.preprocess.calibrate import outline
 from levelgate.preprocess.calibration import Calibration, Unmixing
 from levelgate.preprocess.channel_table import channel_lines
 from levelgate.preprocess.copies import Sketch, refuse_copies
-from levelgate.preprocess.panel import column_of, describe_other_markers, other_markers, spellings
+from levelgate.preprocess.panel import column_of, describe_other_markers, is_known, other_markers
 from levelgate.settings.preparation import Preparation
 
 
@@ -30,7 +31,7 @@ class FileChecks:
         self.lines: list[str] = []  # How each tube will be read.
         self._first_headers: dict[str, Header] = {}
         self._sketches: dict[str, Sketch] = {}
-        self._channels: dict[Channel, None] = {}
+        self._channels: dict[str, dict[Channel, None]] = defaultdict(dict)  # By tube.
         self._samples = SampleTable(rows)
         for tube in self._samples.by_tube:
             self._inspect_tube(tube)
@@ -39,7 +40,7 @@ class FileChecks:
         with self.problems.gather():
             header = read_header(row.source, self.settings.dataset)
             _ = header.first_events
-            self._channels |= dict.fromkeys(header.channels)
+            self._channels[row.tube] |= dict.fromkeys(header.channels)
             return header
         return None
 
@@ -76,13 +77,12 @@ class FileChecks:
             for gate in calibration.gates:
                 with self.problems.gather():
                     gate.require_unchanged_file()
-        seen = list(self._channels)
-        for name in self.settings.transform.channels if seen else []:
-            if not any(matches(seen, one) for one in spellings(name, self.settings.aliases)):
-                known = suggestion(name, list(dict.fromkeys(channel.name for channel in seen)))
-                self.problems.add(
-                    f"The setting `transform.channels` names '{name}', which no file has. {known}"
-                )
+        self._require_channels("transform.channels", self.settings.transform.channels)
+        if isinstance(state := self.settings.state_markers, dict):
+            for tube, names in state.items():
+                self._require_channels("state_markers", names, tube)
+        else:
+            self._require_channels("state_markers", state or [])
         by_tube = self._samples.by_tube
         subjects = {tube: {row.subject for row in rows} for tube, rows in by_tube.items()}
         first, *others = [tube for tube in self._first_headers if tube in self.calibrations] or [""]
@@ -90,6 +90,21 @@ class FileChecks:
             header, calibration = self._first_headers[tube], self.calibrations[first]
             difference = panel_difference(header, calibration, self.settings)
             self.problems.add(f"Tubes {first} and {tube} have no subject in common. {difference}")
+
+    def _require_channels(self, setting: str, names: Iterable[str], tube: str = "") -> None:
+        """Each must be in some file of this tube, or else of any."""
+        tubes = [tube] if tube else list(self._channels)
+        seen = list(dict.fromkeys(channel for one in tubes for channel in self._channels[one]))
+        for name in names if seen else []:
+            if not is_known(seen, name, self.settings.aliases):
+                known = dict.fromkeys(
+                    text for one in seen for text in (one.stain or one.name, one.name)
+                )
+                where = f" of tube {tube}" if tube else ""
+                self.problems.add(
+                    f"The setting `{setting}` names '{name}', which no file{where} has. "
+                    f"{suggestion(name, list(known))}"
+                )
 
 
 def panel_difference(header: Header, calibration: Calibration, settings: Preparation) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from unicodedata import normalize
 
 from levelgate.errors import Problems, listing
@@ -12,6 +13,11 @@ _UNLABELLED = {"", "na", "n/a", "nan", "#n/a", "?", "unknown"}
 _UNLABELLED |= {"tbd", "tbc", "tba", "pending", "to be determined"}
 # These mean "not known" only beside two real conditions: `-` may be the opposite of `+`.
 _DASHES = {"-", "–", "—"}
+_BASELINE = re.compile(
+    r"\b(?:ref(?:erence)?|controls?|ctrl|ctl|healthy|hd|hc|normal|wt|wild ?type|mock|sham|naive"
+    r"|vehicle|placebo|dmso|pbs|saline|baseline|before|pre|standard|neg(?:ative)?|false|none|no|not"
+    r"|non\w+|un(?:stim|treat|infect|vacc|expos)\w*)\b|^-$"
+)
 
 
 def condition_key(condition: str) -> str:
@@ -19,41 +25,61 @@ def condition_key(condition: str) -> str:
     return " ".join(normalize("NFKC", condition).casefold().split()).rstrip(".")
 
 
-def unify_conditions(sheet: object, records: Records, problems: Problems) -> None:
-    """Spell each condition one way, and give it to every row of its subject and visit."""
-    keys = {condition_key(record["condition"]) for record in records.values()}
-    real = keys - _UNLABELLED - _DASHES
+def is_baseline(condition: str) -> bool:
+    """Whether its name says that others are compared with it, as `healthy` or `no relapse` do."""
+    return bool(_BASELINE.search(condition_key(condition).replace("_", " ")))
+
+
+def spellings(cells: Iterable[str]) -> dict[str, str]:
+    """For each of a column's cells, the first spelling of its value. Empty if it is not known."""
+    keys = {cell: condition_key(cell) for cell in cells}
+    real = set(keys.values()) - _UNLABELLED - _DASHES
     unlabelled = _UNLABELLED | _DASHES if len(real) >= 2 else _UNLABELLED
     if any(key.startswith("+") for key in real):
         unlabelled = unlabelled - {"-"}
-    spellings = dict.fromkeys(unlabelled, "")
-    stated: dict[tuple[str, str], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    first = dict.fromkeys(unlabelled, "")
+    return {cell: first.setdefault(key, " ".join(cell.split())) for cell, key in keys.items()}
+
+
+def unify_conditions(sheet: object, records: Records, column: str, problems: Problems) -> None:
+    """Spell each condition one way, and give it to every row of its subject and visit.
+
+    A subject with several conditions at one visit is paired. Each becomes a visit of its own.
+    """
+    spelt = spellings(record[column] for record in records.values())
+    visits: dict[tuple[str, str], Records] = defaultdict(dict)
     for line, record in records.items():
-        spaced = " ".join(record["condition"].split())
-        if condition := spellings.setdefault(condition_key(spaced), spaced):
-            stated[record["subject"], record["visit"]][condition].append(line)
-    for (subject, _), conditions in stated.items():
-        if len(conditions) > 1:
-            each = [f"'{name}' on line {listing(lines)}" for name, lines in conditions.items()]
+        record[column] = spelt[record[column]]
+        visits[record["subject"], record["visit"]][line] = record
+    for (subject, visit), own in visits.items():
+        stated = {line: record for line, record in own.items() if record[column]}
+        conditions = {record[column] for record in stated.values()}
+        in_tubes = {(record["tube"], record[column]) for record in stated.values()}
+        if len(conditions) < 2:
+            for record in own.values():
+                record[column] = min(conditions, default="")
+        elif len(in_tubes) > len({tube for tube, _ in in_tubes}):
+            for record in stated.values():
+                record["visit"] = f"{visit} {record[column]}".strip()
+        else:
+            each = (f"'{record[column]}' on line {line}" for line, record in stated.items())
             problems.add(
-                f"{sheet}: subject '{subject}' has two conditions: {'; '.join(each)}. "
-                "Correct one, or tell them apart in a `visit` column."
+                f"{sheet}: the {column} of subject '{subject}' differs between its tubes: "
+                f"{listing(each, 8)}. Correct one, or tell them apart in a `visit` column."
             )
-    for record in records.values():
-        record["condition"] = next(iter(stated[record["subject"], record["visit"]]), "")
 
 
-def refuse_typos(sheet: object, records: Records, problems: Problems) -> None:
+def refuse_typos(sheet: object, records: Records, column: str, problems: Problems) -> None:
     """A condition that one subject alone has, one slip away from a commoner one, is a typo."""
     subjects, lines = defaultdict(set), defaultdict(list)
     for line, record in records.items():
-        subjects[record["condition"]].add(record["subject"])
-        lines[record["condition"]].append(line)
+        subjects[record[column]].add(record["subject"])
+        lines[record[column]].append(line)
     common = [name for name in subjects if len(subjects[name]) > 1]
     for lone in (name for name in subjects if len(subjects[name]) == 1):
         if meant := [name for name in common if _is_slip(condition_key(lone), condition_key(name))]:
             problems.add(
-                f"{sheet}: only line {listing(lines[lone])} has the condition '{lone}'. Did you "
+                f"{sheet}: only line {listing(lines[lone])} has the {column} '{lone}'. Did you "
                 f"mean '{meant[0]}'? If it is another condition, write its name out in full."
             )
 

@@ -1,127 +1,104 @@
-"""The study design: what is compared with what."""
+"""The study design: the outcome, what is compared with what, and what the tests allow for."""
 
-from collections import defaultdict
-from collections.abc import Container
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass, field
+from typing import Literal
 
-import numpy as np
-from natsort import natsorted
+import pandas as pd
 
-from levelgate.cohort.conditions import condition_key
-from levelgate.cohort.samples import COMBINED, Key, SampleTable
-from levelgate.cohort.shuffling import Shuffles
-from levelgate.errors import InputError, Problems, listing
-from levelgate.svm.splits import SubjectSplits
+from levelgate.errors import listing
 
 
 @dataclass(frozen=True)
-class Visit:
-    """What gets one score: a subject at one visit."""
+class Column:
+    """A column of the sheet as it was read. Files that lack a value are absent from it."""
 
-    subject: str
-    visit: str
-    condition: str
-    batch: str
+    name: str
+    values: dict[str, str] | dict[str, float]
+    is_numeric: bool
+
+    def of(self, files: pd.Series) -> pd.Series:
+        return files.map(self.values).astype(float if self.is_numeric else object)
+
+    def describe(self) -> str:
+        kind = "a number" if self.is_numeric else f"{len(set(self.values.values()))} categories"
+        return f"{self.name} ({kind})"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One group against one other, or against several together."""
+
+    positive: str
+    negatives: list[str]
 
     @property
-    def key(self) -> Key:
-        return self.subject, self.visit
+    def negative(self) -> str:
+        return self.negatives[0] if len(self.negatives) == 1 else f"not {self.positive}"
+
+    @property
+    def name(self) -> str:
+        return f"{self.positive} vs {self.negative}"
 
 
 @dataclass(frozen=True)
 class StudyDesign:
-    """One condition against the rest. Each array has an entry for each visit."""
-
-    visits: list[Visit]
-    positive: str  # Empty if the setting names none of the conditions.
-
-    @classmethod
-    def of(cls, samples: SampleTable, positive: str | bool | None) -> Self:
-        rows_of = defaultdict(list)
-        for row in samples.rows:
-            rows_of[row.key].append(row)
-        visits = [
-            Visit(*key, rows[0].condition, " + ".join(sorted({row.batch for row in rows} - {""})))
-            for key, rows in rows_of.items()
-        ]
-        # YAML reads a bare yes or no as a truth value.
-        words = {True: ["true", "yes"], False: ["false", "no"]}
-        meant = words[positive] if isinstance(positive, bool) else [condition_key(positive or "")]
-        named = (one for one in cls(visits, "").conditions if condition_key(one) in meant)
-        return cls(visits, next(named, ""))
+    subjects: dict[str, str]  # Of each file.
+    outcome: Column  # Groups, numbers or times. Without labels it is empty.
+    events: Column | None = None  # With times: 1 if the event was seen, 0 if it is censored.
+    groups: list[str] = field(default_factory=list)  # The baseline comes first.
+    comparisons: list[Comparison] = field(default_factory=list)
+    covariates: list[Column] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # Of samples left out, and the like.
 
     @property
-    def conditions(self) -> list[str]:
-        return natsorted({visit.condition for visit in self.visits} - {""})
+    def kind(self) -> Literal["groups", "number", "time"]:
+        return "time" if self.events else "number" if self.outcome.is_numeric else "groups"
 
     @property
-    def negative(self) -> str:
-        others = set(self.conditions) - {self.positive}
-        return others.pop() if len(others) == 1 else f"not {self.positive}"
+    def why_no_tests(self) -> str:
+        """Empty if there is something to compare."""
+        name, values = self.outcome.name, set(self.outcome.values.values())
+        if not values:
+            return f"no sample has a {name}; fill it in, or set `outcome` to another column"
+        if len(values) == 1:
+            return f"every labelled sample has the same {name}"
+        if self.groups and not self.comparisons:
+            return f"no two subjects have the same {name}"
+        if self.events and not any(self.events.values.values()):
+            return f"the column {self.events.name} shows no event"
+        return ""
 
-    @property
-    def keys(self) -> list[Key]:
-        return [visit.key for visit in self.visits]
+    def subjects_of(self, group: str) -> set[str]:
+        labels = self.outcome.values
+        return {subject for file, subject in self.subjects.items() if labels.get(file, "") == group}
 
-    @property
-    def batches(self) -> np.ndarray:
-        return np.array([visit.batch for visit in self.visits])
+    def count_subjects(self) -> str:
+        """How many there are of each kind."""
+        if self.kind == "groups":
+            names = [*self.groups, ""]
+            counts = {name or "unlabelled": len(self.subjects_of(name)) for name in names}
+        else:
+            having = {self.subjects[file] for file in self.outcome.values}
+            counts = {f"with {self.outcome.name}": len(having)}
+            if self.events:
+                seen = {self.subjects[file] for file, one in self.events.values.items() if one}
+                counts["with the event"] = len(seen & having)
+            counts["unlabelled"] = len(set(self.subjects.values()) - having)
+        return "; ".join([f"{name}: {n}" for name, n in counts.items() if n][:40])
 
-    @property
-    def is_positive(self) -> np.ndarray:
-        return np.array([visit.condition == self.positive for visit in self.visits], bool)
-
-    def labelled(self, among: Container[Key] | None = None) -> Self:
-        """The design of the visits that have a condition, and are among these."""
-        visits = [one for one in self.visits if one.condition]
-        return replace(self, visits=[one for one in visits if among is None or one.key in among])
-
-    def splits(self) -> SubjectSplits:
-        """Subjects are numbered in their order, so their spelling does not affect a split."""
-        numbers: dict[str, int] = {}
-        subjects = [numbers.setdefault(visit.subject, len(numbers)) for visit in self.visits]
-        return SubjectSplits(self.is_positive, subjects)
-
-    def shuffles(self, within_batches: bool = True) -> Shuffles:
-        batches = [visit.batch if within_batches else "" for visit in self.visits]
-        return Shuffles(self.is_positive, [visit.subject for visit in self.visits], batches)
-
-    def by_tube(self, samples: SampleTable) -> dict[str, Self]:
-        """The labelled visits of each tube and, if there are several, of all together."""
-        present = {tube: {row.key for row in rows} for tube, rows in samples.by_tube.items()}
-        if len(present) > 1:
-            present[COMBINED] = set.intersection(*present.values())
-        return {tube: self.labelled(keys) for tube, keys in present.items()}
-
-    def check_classes(self, samples: SampleTable, sheet: object, problems: Problems) -> None:
-        """Each tube, and all tubes together, must have enough subjects of both classes."""
-        for tube, design in self.by_tube(samples).items():
-            if tube == COMBINED and not design.visits:
-                problems.add(f"{sheet}: no labelled subject has every tube. Check the tubes.")
-                continue
-            try:
-                design.splits().require_classes()
-            except InputError as error:
-                which = "subjects with every tube" if tube == COMBINED else f"tube {tube}"
-                problems.add(f"{sheet}, {which}: {error} {self.describe()}")
-
-    def small_class_warning(self, samples: SampleTable) -> str:
-        smallest = min(min(one.splits().class_sizes) for one in self.by_tube(samples).values())
-        return f"Only {smallest} subjects in one class: scores are rough." if smallest < 10 else ""
-
-    def describe(self) -> str:
-        """How many subjects have each condition."""
-        counts = [
-            f"{name or 'unlabelled'}: {len(subjects)}"
-            for name in [*self.conditions, ""]
-            if (subjects := {visit.subject for visit in self.visits if visit.condition == name})
-        ]
-        return f"Subjects: {'; '.join(counts[:40])}."
-
-    def explain_positive(self, asked: object) -> str:
-        cause = "is not set" if asked is None else f"is '{asked}', which nobody has"
-        return (
-            f"the setting `positive` {cause}. Set it to one of the sheet's conditions: "
-            f"{listing(self.conditions) or 'none is filled in'}."
-        )
+    def describe(self) -> list[str]:
+        """What a run says of its design when it starts."""
+        lines = [f"Subjects: {self.count_subjects()}."]
+        if self.why_no_tests:
+            return [*lines, f"Nothing is compared: {self.why_no_tests}.", *self.notes]
+        if self.kind == "groups":
+            lines.append(f"Compared: {listing((one.name for one in self.comparisons), 12)}.")
+        else:
+            kind = f"a time, censored by {self.events.name}" if self.events else "a number"
+            lines.append(f"Outcome: {self.outcome.name}, as {kind}.")
+        pairs = {(self.subjects[file], value) for file, value in self.outcome.values.items()}
+        if paired := (pd.Series([subject for subject, _ in pairs]).value_counts() > 1).sum():
+            lines.append(f"Paired, with more than one {self.outcome.name}: {paired} subjects.")
+        if self.covariates:
+            lines.append(f"Adjusted for: {listing(one.describe() for one in self.covariates)}.")
+        return [*lines, *self.notes]

@@ -27,8 +27,8 @@ from levelgate.settings.preparation import Preparation
 
 _CONTROL = re.compile(r"compensation.?control|single.?stain|stained.?control", re.I)
 _NEXT_STEPS = """Next:
-1. In {sheet}, check each subject and fill in the conditions.
-2. In {config}, set `positive` to the condition of interest, and look over the channels and gates.
+1. In {sheet}, check each subject, and fill in the conditions if there are any.
+2. In {config}, look over the comparison, the channels and the gates.
 3. Run: levelgate run --configfile {config}"""
 
 

@@ -1,4 +1,4 @@
-"""Giving both conditions the same numbers of events, so that nothing can read the number.
+"""Giving all classes the same numbers of events, so that nothing can read the number.
 
 A small sample is noisier than a large one, lacks more of the rare populations, and has other
 outliers. No correction of single features hides all of that from a classifier.
@@ -6,11 +6,12 @@ outliers. No correction of single features hides all of that from a classifier.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 
 from levelgate.arrays import thinned
-from levelgate.cohort.design import StudyDesign
+from levelgate.cohort.classes import Classes
 from levelgate.cohort.tube import Tube
 from levelgate.io.store import EventStore
 from levelgate.preprocess.outlier_scores import outlier_scores
@@ -20,23 +21,22 @@ from levelgate.repeats import original_rows
 _SAME_OUTLIERS = 0.8  # A file that keeps this share of its events keeps their LOF scores too.
 
 
-def matched_counts(counts: np.ndarray, is_positive: np.ndarray) -> np.ndarray:
-    """Each count, or the other class's count of the same rank if that is lower."""
+def matched_counts(counts: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Each count, or the lowest that another class has at the same rank."""
     matched = counts.copy()
-    if is_positive.any() and not is_positive.all():
-        for side in is_positive, ~is_positive:
-            ranks = np.argsort(np.argsort(counts[side], kind="stable"))
-            theirs = np.quantile(counts[~side], (ranks + 0.5) / len(ranks), method="inverted_cdf")
-            matched[side] = np.minimum(counts[side], theirs)
+    for ours, theirs in permutations(np.unique(labels), 2):
+        rows = labels == ours
+        ranks = (np.argsort(np.argsort(counts[rows], kind="stable")) + 0.5) / rows.sum()
+        alike = np.quantile(counts[labels == theirs], ranks, method="inverted_cdf")
+        matched[rows] = np.minimum(matched[rows], alike)
     return matched
 
 
-def matched_within(counts: np.ndarray, is_positive: np.ndarray, strata: np.ndarray) -> np.ndarray:
-    """The counts matched in each stratum that holds both classes."""
+def _matched_within(counts: np.ndarray, labels: np.ndarray, batches: np.ndarray) -> np.ndarray:
     matched = counts.copy()
-    for stratum in np.unique(strata):
-        rows = strata == stratum
-        matched[rows] = matched_counts(counts[rows], is_positive[rows])
+    for batch in np.unique(batches):
+        rows = batches == batch
+        matched[rows] = matched_counts(counts[rows], labels[rows])
     return matched
 
 
@@ -67,18 +67,18 @@ class MatchedStore(EventStore):
     with replacement count once.
     """
 
-    def __init__(self, tube: Tube, design: StudyDesign, lof_k: int, seed: int) -> None:
+    def __init__(self, tube: Tube, classes: Classes, lof_k: int, seed: int) -> None:
         self.notes, self._whole, self._lof_k, self._seed = tube.notes, tube.store, lof_k, seed
         self._new_scores: dict[str, np.ndarray] = {}
         distinct = {
             member.key: [self._distinct_events(file) for file in member.files]
             for member in tube.members
         }
-        labelled = design.labelled({key for key, counts in distinct.items() if sum(counts)})
+        labelled = classes.labelled({key for key, counts in distinct.items() if sum(counts)})
         totals = np.array([sum(distinct[key]) for key in labelled.keys], int)
         # The first step reaches the batches that hold one condition only.
-        matched = matched_counts(totals, labelled.is_positive)
-        matched = matched_within(matched, labelled.is_positive, labelled.batches)
+        matched = matched_counts(totals, labelled.labels)
+        matched = _matched_within(matched, labelled.labels, labelled.batches)
         self.usual_count = int(np.median(matched)) if labelled.visits else 0
 
         targets = dict(zip(labelled.keys, matched.tolist(), strict=True))
@@ -116,5 +116,5 @@ class MatchedStore(EventStore):
         return self._new_scores[file]
 
 
-def with_matched_counts(tube: Tube, design: StudyDesign, lof_k: int, seed: int) -> Tube:
-    return replace(tube, store=MatchedStore(tube, design, lof_k, seed))
+def with_matched_counts(tube: Tube, classes: Classes, lof_k: int, seed: int) -> Tube:
+    return replace(tube, store=MatchedStore(tube, classes, lof_k, seed))

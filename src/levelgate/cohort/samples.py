@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
 
 from natsort import natsorted
@@ -18,7 +18,7 @@ CALIBRATION_FILES = 24
 
 @dataclass(frozen=True)
 class SheetRow:
-    """One sample. An empty condition means that the subject is scored but not trained on."""
+    """One sample. `attributes` are its cells in the sheet's other columns, by header."""
 
     file: str
     subject: str
@@ -27,6 +27,10 @@ class SheetRow:
     batch: str
     visit: str
     source: Source
+    attributes: dict[str, str] = field(default_factory=dict, compare=False)
+
+    def cell(self, column: str) -> str:
+        return self.attributes[column] if column in self.attributes else getattr(self, column)
 
     @property
     def key(self) -> Key:
@@ -59,6 +63,13 @@ class SampleTable:
         self.rows = natsorted(sorted(rows, key=order), key=order)
         tubes = natsorted(sorted({row.tube for row in self.rows}))
         self.by_tube = {tube: [row for row in self.rows if row.tube == tube] for tube in tubes}
+
+    def cells(self) -> dict[str, dict[str, str]]:
+        """Each file's row of the sheet, under our names for the columns that we know."""
+        ours = "subject", "visit", "condition", "batch", "tube"
+        return {
+            row.file: {one: row.cell(one) for one in (*ours, *row.attributes)} for row in self.rows
+        }
 
     def members(self, tube: str) -> list[VisitFiles]:
         files = defaultdict(list)

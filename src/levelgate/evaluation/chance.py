@@ -14,7 +14,7 @@ _SHUFFLES = 199
 _ENOUGH_AS_GOOD = 20  # Then the p-value is known to be large (Besag and Clifford, 1991).
 _SPLITS = 8  # For each shuffle. Fewer than the score has, which can only raise the p-value.
 
-# From the labels, the training rows and a generator to decisions, NaN for the training rows.
+# From the labels, the training rows and a generator to (rows, classes) scores, or NaN.
 Decide = Callable[[SubjectSplits, np.ndarray, np.random.Generator], np.ndarray]
 
 
@@ -33,7 +33,7 @@ def against_chance(
     rng = np.random.default_rng([seed, 1, 0])
     each_shuffle, as_good = [], 0
     for labels in shuffles.drawn(_SHUFFLES, rng):
-        shuffled, scores = SubjectSplits(labels, splits.subject), []
+        shuffled, scores = SubjectSplits(labels, splits.subject, splits.n_classes), []
         for training, own_rng in shuffled.halves(min(repeats, _SPLITS), int(rng.integers(2**32))):
             one = score_table(decide(shuffled, training, own_rng)[None], labels)
             scores.append((one.f1[0], one.auc[0]))
@@ -51,10 +51,11 @@ def against_chance(
     return Chance(chance_f1, chance_auc, max(p_value, shuffles.least_p), shuffles.least_p)
 
 
-def _error_of_auc(is_positive: np.ndarray) -> float:
-    """The standard deviation of the AUC of a random ranking."""
-    pairs = max(is_positive.sum() * (~is_positive).sum(), 1)
-    return float(np.sqrt((len(is_positive) + 1) / (12 * pairs)))
+def _error_of_auc(labels: np.ndarray) -> float:
+    """The standard deviation of the AUC of a random ranking, for the smallest class."""
+    fewest = np.bincount(labels, minlength=2).min()
+    pairs = max(fewest * (len(labels) - fewest), 1)
+    return float(np.sqrt((len(labels) + 1) / (12 * pairs)))
 
 
 def by_likeness(values: np.ndarray) -> Decide:
@@ -68,7 +69,8 @@ def by_likeness(values: np.ndarray) -> Decide:
         row[:] = 1 / np.searchsorted(np.sort(distances), distances, "right")
 
     def decide(splits: SubjectSplits, training: np.ndarray, _: np.random.Generator) -> np.ndarray:
-        excess = (splits.is_positive - splits.is_positive[training].mean()) * training
-        return np.where(training, np.nan, (weights @ excess).round(9))
+        is_of_class = np.eye(splits.n_classes)[splits.labels]
+        excess = (is_of_class - is_of_class[training].mean(axis=0)) * training[:, None]
+        return np.where(training[:, None], np.nan, (weights @ excess).round(9))
 
     return decide

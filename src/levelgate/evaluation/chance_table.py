@@ -28,7 +28,7 @@ def chance_table(
     chance = asdict(evaluation.chance(auc, repeats))
     rows = [{"predictor": combined.method.iloc[0], "f1": f1, "auc": auc, **chance}]
     measured = [one for tube in tubes for one in _measured(tube, files)]
-    for nuisance in nuisances(evaluation.design, measured):
+    for nuisance in nuisances(evaluation.classes, measured):
         rows.append(evaluation.nuisance_alone(nuisance, repeats))
     return pd.DataFrame(rows, columns=[*rows[0], "differing", "changes_scale"])
 

@@ -12,12 +12,13 @@ import numpy as np
 import pandas as pd
 from natsort import natsorted
 
-from levelgate.cohort.design import StudyDesign
+from levelgate.cohort.classes import Classes
 from levelgate.cohort.samples import Key
 from levelgate.errors import listing
 from levelgate.io.sample import Acquisition
 
 BATCH, EVENT_COUNT = "batch", "event count"
+COVARIATE = "covariate "  # And then its header.
 _OTHER_TRANSFORM = 1.25  # As between the cofactors 5 and 15.
 _OTHER_GAIN = 1.05  # Voltages this far apart change a photomultiplier's gain by about 40%.
 
@@ -44,19 +45,29 @@ class Nuisance:
     changes_scale: bool = False  # Enough to move populations, whatever the conditions.
 
 
-def of_batches(design: StudyDesign) -> Nuisance:
-    return Nuisance(BATCH, pd.get_dummies(design.batches).to_numpy(float))
+def of_batches(classes: Classes) -> Nuisance:
+    return Nuisance(BATCH, pd.get_dummies(classes.batches).to_numpy(float))
 
 
-def nuisances(design: StudyDesign, files: Sequence[Measured]) -> Iterator[Nuisance]:
-    """Each nuisance that varies among the visits of a design."""
-    keys = set(design.keys)
+def _of_covariates(classes: Classes) -> Iterator[Nuisance]:
+    for name, column in classes.covariates.items():
+        if column.dtype == float:
+            yield Nuisance(
+                f"{COVARIATE}{name}", column.rank(pct=True).fillna(-1).to_numpy()[:, None]
+            )
+        elif (column != classes.batches).any():
+            yield Nuisance(f"{COVARIATE}{name}", pd.get_dummies(column).to_numpy(float))
+
+
+def nuisances(classes: Classes, files: Sequence[Measured]) -> Iterator[Nuisance]:
+    """Each nuisance that varies among the visits."""
+    keys = set(classes.keys)
     files = [one for one in files if one.key in keys]
 
     def by_visit(by_file: pd.DataFrame, how: str = "mean") -> pd.DataFrame:
         index = pd.MultiIndex.from_tuples([(*one.key, one.tube) for one in files])
         joined = by_file.set_axis(index).astype(float).groupby(level=[0, 1, 2]).agg(how)
-        return joined.unstack().reindex(design.keys)
+        return joined.unstack().reindex(classes.keys)
 
     def categories(names: list[str]) -> np.ndarray:
         return by_visit(pd.get_dummies(names)).fillna(0).to_numpy()
@@ -66,7 +77,8 @@ def nuisances(design: StudyDesign, files: Sequence[Measured]) -> Iterator[Nuisan
         return values.loc[:, values.nunique() > 1].rank(pct=True).fillna(0.5).to_numpy()
 
     found = [
-        of_batches(design),
+        of_batches(classes),
+        *_of_covariates(classes),
         Nuisance(EVENT_COUNT, ranks(pd.DataFrame([one.events for one in files]), "sum")),
         Nuisance("run date", ranks(_days([one.acquisition.date for one in files]))),
         Nuisance("instrument", categories([one.acquisition.instrument for one in files])),

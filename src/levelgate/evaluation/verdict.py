@@ -1,12 +1,16 @@
-"""The scores in brief: a table, and the few sentences that a run ends with."""
+"""The scores in brief: a table, and what the headline says of the classifier."""
+
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from levelgate.cohort.classes import Classes
 from levelgate.cohort.samples import COMBINED
+from levelgate.errors import listing
 from levelgate.evaluation.chance import LEVEL
 from levelgate.evaluation.intervals import paired_interval
-from levelgate.evaluation.nuisances import BATCH, EVENT_COUNT
+from levelgate.evaluation.nuisances import BATCH, COVARIATE, EVENT_COUNT
 
 BASELINE = "moments"
 _CONFOUNDED = 0.6  # The AUC of the batch alone above which the headline carries a warning.
@@ -29,16 +33,22 @@ def summary(scores: pd.DataFrame, warning: str) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def headline(
-    brief: pd.DataFrame,
-    other_splits: pd.DataFrame,
-    chance: pd.DataFrame,
-    positive: str,
-    is_simulated: bool,
-) -> list[str]:
-    """Whether the method chosen beforehand, and not the best one, beats chance. Then warnings."""
+@dataclass
+class Verdict:
+    """How the method chosen beforehand, and not the best one, stands to chance."""
+
+    p_value: float  # NaN if the design allows no finding.
+    finding: str
+    scores: str
+    warnings: list[str]
+    is_in_doubt: bool  # Something other than the cells predicts the condition.
+
+
+def verdict(
+    brief: pd.DataFrame, other_splits: pd.DataFrame, chance: pd.DataFrame, classes: Classes
+) -> Verdict:
     test, nuisances = chance.iloc[0], chance.iloc[1:]
-    method, has_batches = test.predictor, BATCH in set(nuisances.predictor)
+    method, adjusted = test.predictor, listing(classes.covariates.columns)
     combined = brief[brief.tube == COMBINED].set_index("method")
     own = combined.loc[method]
     checks = other_splits[(other_splits.method == method) & (other_splits.tube == COMBINED)]
@@ -55,44 +65,49 @@ def headline(
     rivals = nuisances[nuisances.predictor != EVENT_COUNT]
     is_in_doubt = any(_predicts(nuisance) for _, nuisance in rivals.iterrows())
 
-    sentences = ["Simulated cohort."] if is_simulated else []
-    sentences.append(_verdict(test, has_batches, is_in_doubt))
-    sentences.append(
-        f"'{positive}' against the rest, on held-out subjects: mean F1 {own.mean_f1:.2f} with "
-        f"{method} (95% of splits: {own['f1_2.5%']:.2f} to {own['f1_97.5%']:.2f}; "
-        f"AUC {own.auc:.2f})."
-    )
+    if len(classes.names) == 2:
+        task = f"'{classes.names[1]}' against '{classes.names[0]}'"
+    else:
+        task = f"Averaged over {len(classes.names)} groups"
+    sentences = [
+        f"{task}, on held-out subjects: mean F1 {own.mean_f1:.2f} with {method} (95% of splits: "
+        f"{own['f1_2.5%']:.2f} to {own['f1_97.5%']:.2f}; AUC {own.auc:.2f})."
+    ]
     if test.least_p < 1:
-        where = " within batches" if has_batches else ""
+        where = f" among subjects alike in {adjusted}" if adjusted else ""
         shuffled = f"F1 {test.chance_f1:.2f}, AUC {test.chance_auc:.2f}"
         sentences.append(f"With the conditions shuffled{where}: {shuffled}.")
     if method != BASELINE and BASELINE in combined.index:
         sentences.append(f"The baseline, channel moments: F1 {combined.mean_f1[BASELINE]:.2f}.")
-    return [" ".join(sentences), *filter(None, [own.warning]), *warnings]
+    if apart := sorted({one.condition for one in classes.visits} - {*classes.class_of, ""}):
+        sentences.append(f"Not trained on: {listing(apart, 12)}.")
+    p_value = np.nan if test.least_p > LEVEL else test.p_value if test.auc > 0.5 else 1
+    warnings = [*filter(None, [own.warning]), *warnings]
+    return Verdict(p_value, _finding(test, adjusted), " ".join(sentences), warnings, is_in_doubt)
 
 
-def beats_chance(auc: float, p_value: float) -> bool:
-    return p_value <= LEVEL and auc > 0.5
-
-
-def _verdict(test: pd.Series, has_batches: bool, is_in_doubt: bool) -> str:
+def _finding(test: pd.Series, adjusted: str) -> str:
     p_value = f"permutation p = {test.p_value:.2g}"
-    if beats_chance(test.auc, test.p_value):
-        doubt = ", but this may be an artefact: see the warnings" if is_in_doubt else ""
-        return f"The conditions can be told apart ({p_value}){doubt}."
+    if _beats_chance(test):
+        return f"the conditions can be told apart ({p_value})."
     if test.least_p >= 1:
-        return f"No finding: nothing can tell the conditions from the batches ({p_value})."
+        return f"nothing can tell the conditions from {adjusted}."
     if test.least_p > LEVEL:
+        alike = f" alike in {adjusted}" if adjusted else ""
         return (
-            f"No finding: with so few subjects{' in each batch' if has_batches else ''}, no score "
-            f"can be told from chance ({p_value}; the least possible is {test.least_p:.2g})."
+            f"with so few subjects{alike}, no score can be told from chance ({p_value}; the least "
+            f"possible is {test.least_p:.2g})."
         )
-    return f"No finding: the score is no better than chance ({p_value})."
+    return f"the score is no better than chance ({p_value})."
+
+
+def _beats_chance(predictor: pd.Series) -> bool:
+    return predictor.p_value <= LEVEL and predictor.auc > 0.5
 
 
 def _predicts(nuisance: pd.Series) -> bool:
     enough = _CONFOUNDED if nuisance.predictor == BATCH else _TELLING
-    return beats_chance(nuisance.auc, nuisance.p_value) or nuisance.auc >= enough
+    return _beats_chance(nuisance) or nuisance.auc >= enough
 
 
 def _warning(nuisance: pd.Series, auc_across_batches: float) -> str:
@@ -112,6 +127,11 @@ def _warning(nuisance: pd.Series, auc_across_batches: float) -> str:
         return (
             f"The event count alone predicts the condition, with {evidence}. Counts were matched "
             "before scoring and testing, but the samples may have been handled differently."
+        )
+    if predicts and name.startswith(COVARIATE):
+        return (
+            f"The {name} alone predicts the condition, with {evidence}. The p-values allow for "
+            "that, but F1 and AUC do not."
         )
     if predicts:
         return (

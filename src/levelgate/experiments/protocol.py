@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from levelgate.cohort.design import StudyDesign
+from levelgate.cohort.classes import Classes
 from levelgate.cohort.matching import with_matched_counts
 from levelgate.cohort.tube import Tube
 from levelgate.evaluation.holdouts import Evaluation
@@ -17,7 +17,7 @@ from levelgate.settings.analysis import Svm
 
 @dataclass
 class Protocol:
-    design: StudyDesign
+    classes: Classes
     svm: Svm
     repeats: int
     lof_k: int
@@ -25,11 +25,11 @@ class Protocol:
     seed: int
 
     def matched(self, tube: Tube) -> Tube:
-        return with_matched_counts(tube, self.design, self.lof_k, self.seed)
+        return with_matched_counts(tube, self.classes, self.lof_k, self.seed)
 
     def features(self, selected: SelectedEvents, method: str, options: Any) -> Features:
         return Features.of(selected, fit(selected, method, options, self.most_events, self.seed))
 
     def f1(self, features: Features) -> np.ndarray:
-        evaluation = Evaluation(features, self.design, self.svm, self.seed)
+        evaluation = Evaluation(features, self.classes, self.svm, self.seed)
         return evaluation.scores(evaluation.decisions(self.repeats)).f1.to_numpy()

@@ -89,7 +89,7 @@ def on_cohort(results: Results) -> dict[str, str]:
     challenge = results.other_splits[results.other_splits.split.str.startswith("FlowCAP")]
     if len(challenge := challenge[challenge.tube == COMBINED].dropna(subset="f1")):
         ours["flowcap"] = "; ".join(f"{row.method} {row.f1:.2f}" for row in challenge.itertuples())
-    worst = results.subjects.dropna(subset="mean_score")
+    worst = results.subjects.query("held_out > 0")
     worst = worst.assign(rate=worst.misclassified / worst.held_out).nlargest(3, "rate")
     rates = [f"{row.subject} ({row.rate:.0%} of splits)" for row in worst.itertuples()]
     ours["outlier"] = "; ".join(rates)

@@ -59,9 +59,11 @@ def _scaled(
     return (varying - centre) / spread
 
 
-def standard_pool(members: Iterable[np.ndarray], most: int, seed: int) -> tuple[np.ndarray, ...]:
+def standard_pool(
+    members: Iterable[np.ndarray], most: int, seed: int, n_channels: int | None = None
+) -> tuple[np.ndarray, ...]:
     """The pool in standard units, then the columns, centre and spread that made it so."""
-    pooled = pool(members, most, seed)
+    pooled = pool(members, most, seed)[:, :n_channels]
     if not len(pooled):  # A cutoff can leave nothing. Every method then finds one cluster.
         pooled = np.zeros((1, pooled.shape[1]), np.float32)
     varies = pooled.max(axis=0) > pooled.min(axis=0)
@@ -76,9 +78,10 @@ def fit(
     options: Section | Mapping[str, Any],
     most: int,
     seed: int,
+    n_channels: int | None = None,
 ) -> FittedMethod:
-    """Fit on all members' events, without their labels."""
+    """Fit on all members' events, without their labels: on all channels, or the first so many."""
     kind = method_class(name)
-    X, *scaling = standard_pool(members, min(most, kind.enough_events), seed)
+    X, *scaling = standard_pool(members, min(most, kind.enough_events), seed, n_channels)
     settings = kind.Options.model_validate(options)
     return FittedMethod(name, *scaling, kind.fit(X, settings, seed))  # type: ignore[call-arg]

@@ -7,41 +7,56 @@ import numpy as np
 import pandas as pd
 
 from levelgate.arrays import thinned
-from levelgate.cohort.design import StudyDesign
+from levelgate.cohort.classes import Classes
 from levelgate.cohort.tube import Tube
 from levelgate.methods.base import shares
 from levelgate.methods.features import Features
 from levelgate.methods.selection import SelectedEvents
 from levelgate.model.trained import Model, TubeModel
+from levelgate.svm.training import TrainedSvm
 
 _SUBJECTS = 24  # Of each class.
 
 
 def evidence_table(
-    tube: Tube, model: Model, features: Sequence[Features], types: pd.DataFrame, design: StudyDesign
+    tube: Tube, model: Model, features: Sequence[Features], types: pd.DataFrame, classes: Classes
 ) -> pd.DataFrame:
-    joined, own, labelled = Features.joined(features), model.tubes[tube.name], design.labelled()
-    is_positive = dict(zip(labelled.keys, labelled.is_positive.tolist(), strict=True))
+    """For each class but the baseline, against the baseline."""
+    joined, own, labelled = Features.joined(features), model.tubes[tube.name], classes.labelled()
+    label_of = dict(zip(labelled.keys, labelled.labels.tolist(), strict=True))
+    baseline = joined.values[[label_of.get(key) == 0 for key in joined.keys]]
+    first = sum(one.values.shape[1] for one in features[: list(model.tubes).index(tube.name)])
 
-    def some(side: bool) -> SelectedEvents:
-        members = [one for one in tube.members if is_positive.get(one.key) is side]
+    def some(label: int) -> SelectedEvents:
+        members = [one for one in tube.members if label_of.get(one.key) == label]
         rng = np.random.default_rng(own.selection.seed)
         drawn = [members[at] for at in thinned(np.arange(len(members)), _SUBJECTS, rng)]
         return SelectedEvents.of(replace(tube, members=drawn), own.selection)
 
-    # The other tubes are those of the median negative subject, so that only this one can tell.
-    negatives = joined.values[[is_positive.get(key) is False for key in joined.keys]]
-    host = negatives[np.argsort(model.svm.decide(negatives))[len(negatives) // 2]]
-    first = sum(one.values.shape[1] for one in features[: list(model.tubes).index(tube.name)])
+    tables = []
+    for label, name in enumerate(model.classes[1:], 1):
+        score = _of_one_tube(model.classifier.svms[label - 1], baseline, first)
+        shifts = score_shifts(own, some(label), some(0), score).round(9)
+        table = types[["tube", "population", "name", "mean_share"]].assign(condition=name)
+        tables.append(table.assign(score_shift=shifts[table.population.astype(int) - 1]))
+    return pd.concat(tables)
+
+
+def _of_one_tube(
+    svm: TrainedSvm, negatives: np.ndarray, first: int
+) -> Callable[[np.ndarray], np.ndarray]:
+    """Scores rows of the features that start at column `first`.
+
+    The other tubes are those of the median negative subject, so that only this one can tell.
+    """
+    host = negatives[np.argsort(svm.decide(negatives))[len(negatives) // 2]]
 
     def score(rows: np.ndarray) -> np.ndarray:
         whole = np.tile(host, (len(rows), 1))
         whole[:, first : first + rows.shape[1]] = rows
-        return model.svm.decide(whole)
+        return svm.decide(whole)
 
-    shifts = score_shifts(own, some(True), some(False), score)
-    table = types[["tube", "population", "name", "mean_share"]]
-    return table.assign(score_shift=shifts[table.population.astype(int) - 1].round(9))
+    return score
 
 
 def score_shifts(

@@ -35,14 +35,12 @@ def _predict(model: Model, key: Key, files: dict[str, list[SheetRow]]) -> dict[s
         name: found for name, tube in model.tubes.items() if (found := tube.read(files[name]))
     }
     warnings = [warning for reading in readings.values() for warning in reading.warnings]
-    score, call = np.nan, ""
+    scores = np.full((1, len(model.classes)), np.nan)
     if lacking := [name for name in model.tubes if name not in readings]:
         warnings.append(f"no score, for lack of tube {listing(lacking)}")
     else:
-        score = model.svm.decide(np.concatenate([one.features for one in readings.values()])[None])[
-            0
-        ]
-        call = model.positive if score > 0 else model.negative
+        features = np.concatenate([one.features for one in readings.values()])
+        scores = model.classifier.scores(features[None])
     shares = {
         f"share in tube {name} of {number}: {population}": readings[name].shares[number - 1]
         if name in readings
@@ -52,7 +50,7 @@ def _predict(model: Model, key: Key, files: dict[str, list[SheetRow]]) -> dict[s
     }
     if model.is_simulated:
         warnings.append("the model was trained on the simulated demo cohort")
-    about = {"subject": key[0], "visit": key[1], "score": score, "call": call}
+    about = {"subject": key[0], "visit": key[1], **model.calls(scores).iloc[0]}
     return about | {"warning": "; ".join(warnings)} | shares
 
 
@@ -87,7 +85,7 @@ def predict_sheet(
     for tube in model.tubes.values():
         tube.calibration.settings = _relaxed(tube.calibration.settings, aliases, check_markers)
     sheet, folder = locate_sheet(samples, data)
-    rows = read_sheet(sheet, folder, problems, labelled=False)
+    rows = read_sheet(sheet, folder, problems, model.outcome, is_to_predict=True).rows
     if len(model.tubes) == 1 and {row.tube for row in rows} == {"1"}:  # It may have no tube column.
         rows = [replace(row, tube=next(iter(model.tubes))) for row in rows]
     if unknown := dict.fromkeys(row.tube for row in rows if row.tube not in model.tubes):

@@ -33,9 +33,11 @@ def load_model(path: Path) -> Model:
 
 
 def _migrated(plain: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 has other names for three parts."""
+    """Format 1 has two classes and one SVM, and other names for two parts."""
     if plain["format"] == 1:
-        plain["svm"] = plain.pop("machine")
+        plain["outcome"] = "condition"
+        plain["classes"] = [plain.pop("negative"), plain.pop("positive")]
+        plain["classifier"] = {"n_classes": 2, "svms": [plain.pop("machine")]}
         for tube in plain["tubes"].values():
             tube["calibration"] = tube.pop("recipe")
             tube["training_summary"] = tube.pop("familiar")
@@ -45,10 +47,12 @@ def _migrated(plain: dict[str, Any]) -> dict[str, Any]:
 def _check_model(model: Model) -> None:
     """Raises ValueError or IndexError for a model with a bad index, shape or value."""
     features = [_check_tube(tube) for tube in model.tubes.values()]
-    joined, svm = np.concatenate(features)[None], model.svm
-    _require(svm.centre.shape == svm.spread.shape == joined.shape[1:])
-    _require(svm.excess is None or svm.excess.ceiling.shape == joined.shape[1:])
-    _require(np.isfinite(svm.decide(joined)).all())
+    joined = np.concatenate(features)[None]
+    for svm in model.classifier.svms:
+        _require(svm.centre.shape == svm.spread.shape == joined.shape[1:])
+        _require(svm.excess is None or svm.excess.ceiling.shape == joined.shape[1:])
+    _require(model.classifier.n_classes == len(model.classes))
+    _require(np.isfinite(model.classifier.scores(joined)).all())
 
 
 def _require(holds: object) -> None:

@@ -5,34 +5,42 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from levelgate.cohort.design import StudyDesign
+from levelgate.cohort.classes import Classes
 from levelgate.errors import listing
 from levelgate.methods.features import Features
 from levelgate.model.trained import Model
 
 
 def subjects_table(
-    design: StudyDesign, held_out: pd.DataFrame, features: Sequence[Features], model: Model
+    classes: Classes, held_out: pd.DataFrame, features: Sequence[Features], model: Model
 ) -> pd.DataFrame:
     joined = Features.joined(features)
-    scores = dict(zip(joined.keys, model.svm.decide(joined.values), strict=True))
+    final = dict(zip(joined.keys, model.classifier.scores(joined.values), strict=True))
     present = {name: set(own.keys) for name, own in zip(model.tubes, features, strict=True)}
-    subjects = pd.DataFrame(design.visits).merge(held_out, "left", ["subject", "visit"])
-    is_unlabelled = subjects.condition == ""
-    subjects.loc[is_unlabelled, "mean_score"] = [
-        scores.get(one.key, np.nan) for one in design.visits if not one.condition
-    ]
+    visits = pd.DataFrame(classes.visits).drop(columns="covariates")
+    subjects = visits.merge(held_out, "left", ["subject", "visit"])
+    scores = np.column_stack([subjects.pop(f"score {name}") for name in model.classes])
+    is_untrained = classes.labels < 0
+    for row in np.flatnonzero(is_untrained):
+        scores[row] = final.get(classes.visits[row].key, np.nan)
+    calls = model.calls(scores)
+    subjects.insert(5, "mean_score", calls.pop("score"))
     subjects["misclassified_share"] = subjects.misclassified / subjects.held_out
-    signs = np.sign(subjects.mean_score)
-    subjects["call"] = signs.map({1: model.positive, 0: model.negative, -1: model.negative})
+    subjects = subjects.join(calls)
     lacking = np.array(
-        [listing(name for name in present if key not in present[name]) for key in design.keys]
+        [listing(name for name in present if key not in present[name]) for key in classes.keys]
     )
     subjects["note"] = np.select(
-        [lacking != "", is_unlabelled, subjects.misclassified_share >= 0.5],
+        [
+            lacking != "",
+            subjects.condition == "",
+            is_untrained,
+            subjects.misclassified_share >= 0.5,
+        ],
         [
             np.char.add("no combined score: lacks tube ", lacking),
             "unlabelled: scored by the final model",
+            "its group was not trained on: scored by the final model",
             "doubtful: misclassified in half of its splits or more",
         ],
         "",

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from levelgate.cohort.matching import as_in_training
 from levelgate.cohort.samples import SheetRow
@@ -14,7 +15,7 @@ from levelgate.methods.selection import Selection
 from levelgate.preprocess.calibration import NO_MATRIX, Calibration
 from levelgate.preprocess.outlier_scores import outlier_scores
 from levelgate.preprocess.summary import summarise
-from levelgate.svm.training import TrainedSvm
+from levelgate.svm.multiclass import Classifier
 
 FORMAT = 2
 
@@ -114,7 +115,19 @@ class Model:
     format: int
     version: str  # Of levelgate.
     is_simulated: bool
-    positive: str
-    negative: str
+    outcome: str  # The header of the sheet's column.
+    classes: list[str]  # Of two, the second is the positive one.
     tubes: dict[str, TubeModel]
-    svm: TrainedSvm
+    classifier: Classifier
+
+    def calls(self, scores: np.ndarray) -> pd.DataFrame:
+        """(rows, classes) scores as users get them. A row of NaN gets no call.
+
+        Of two classes `score` is the positive one's. Of more it is the call's, beside each one's.
+        """
+        is_scored = ~np.isnan(scores).any(axis=1)
+        calls = np.where(is_scored, np.array(self.classes)[scores.argmax(axis=1)], "")
+        if len(self.classes) == 2:
+            return pd.DataFrame({"score": scores[:, 1], "call": calls})
+        each = {f"score {name}": own for name, own in zip(self.classes, scores.T, strict=True)}
+        return pd.DataFrame({"score": scores.max(axis=1), "call": calls} | each)

@@ -5,7 +5,7 @@ from importlib.metadata import version
 import numpy as np
 import pandas as pd
 
-from levelgate.cohort.design import StudyDesign
+from levelgate.cohort.classes import Classes
 from levelgate.cohort.matching import MatchedStore
 from levelgate.cohort.tube import Tube
 from levelgate.evaluation.holdouts import Evaluation
@@ -19,7 +19,7 @@ def tube_model(
     classifier: FittedMethod,
     clustering: FittedMethod,
     population_types: pd.DataFrame,
-    design: StudyDesign,
+    classes: Classes,
     selection: Selection,
     lof_k: int,
 ) -> TubeModel:
@@ -34,12 +34,11 @@ def tube_model(
         clustering,
         dict(zip(numbers, population_types["name"], strict=True)),
         TrainingSummary.of(summaries, np.array([one["events_used"] for one in notes])),
-        MatchedStore(tube, design, lof_k, selection.seed).usual_count,
+        MatchedStore(tube, classes, lof_k, selection.seed).usual_count,
         sorted({one["compensation"] for one in notes}),
     )
 
 
 def train_model(tubes: dict[str, TubeModel], evaluation: Evaluation, is_simulated: bool) -> Model:
-    conditions = evaluation.design.positive, evaluation.design.negative
-    svm = evaluation.trained()
-    return Model(FORMAT, version("levelgate"), is_simulated, *conditions, tubes, svm)
+    labels = evaluation.classes.outcome, evaluation.classes.names
+    return Model(FORMAT, version("levelgate"), is_simulated, *labels, tubes, evaluation.trained())

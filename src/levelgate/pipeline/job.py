@@ -49,7 +49,9 @@ def current_job() -> Iterator[Job]:
         log.write_text("")
         log.with_suffix(REFUSAL).unlink(missing_ok=True)  # From an earlier attempt.
         for path in snakemake.output:
-            (drafts / path).parent.mkdir(parents=True, exist_ok=True)
+            # One at a time, so that a folder which a later run has removed is not made again.
+            for folder in reversed(Path(path).parents):
+                (drafts / folder).mkdir(exist_ok=True)
         inputs, outputs = _paths(snakemake.input, Path()), _paths(snakemake.output, drafts)
         yield Job(inputs, outputs, snakemake.params, snakemake.wildcards)
         _deliver(drafts, log)

@@ -7,9 +7,9 @@ from levelgate.settings.workflow import Thesis
 _MIXTURE = "Simulated 5-D Gaussian mixture"
 
 
-def figure_notes(plan: Plan, few_subjects: str) -> dict[str, str]:
+def figure_notes(plan: Plan) -> dict[str, str]:
     asked, lstc = plan.settings.thesis, plan.settings.options("lstc")
-    departures = []
+    few_subjects, departures = plan.few_subjects, []
     if lstc.minobs != THESIS_MINOBS:
         departures.append(f"has minobs {lstc.minobs or 'set by the number of events'}")
     if lstc.count_all:

@@ -8,8 +8,9 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from levelgate.cohort.classes import Classes
+from levelgate.cohort.design import StudyDesign
 from levelgate.cohort.samples import SheetRow, VisitFiles
-from levelgate.cohort.sheet import describe_columns
 from levelgate.errors import Problems
 from levelgate.io.source import Source
 from levelgate.methods.lstc import THESIS_OPTIONS
@@ -32,7 +33,7 @@ class Plan(Study):
         problems.refuse()
         if self.sheet and lines:
             table = f"Every decision, with its reason: {self.folder}/tables/channels.tsv"
-            lines = [describe_columns(self.sheet), self.design.describe(), *lines, table]
+            lines = [self.content.headers.describe(), *self._describe_design(), *lines, table]
             print("\n".join(lines), file=sys.stderr)
         self.tube_names = safe_names(self.samples.by_tube)
         self.tubes = list(self.tube_names)
@@ -41,6 +42,25 @@ class Plan(Study):
             tube: chunks(self.rows(tube), self.settings.batch_size, self._sizes.__getitem__)
             for tube in self.tubes
         }
+
+    def _describe_design(self) -> list[str]:
+        lines = [*self.design.describe()]
+        if self.why_no_classifier and not self.design.why_no_tests:
+            lines.append(f"No classifier: {self.why_no_classifier}.")
+        return lines
+
+    @property
+    def few_subjects(self) -> str:
+        return "" if self.why_no_classifier else self.classes.small_class_warning(self.samples)
+
+    def design_to_test(self, wildcards: object = None) -> StudyDesign:
+        """As a rule's parameter, this refuses only once a target needs that rule."""
+        _refuse_target("tests", self.design.why_no_tests)
+        return self.design
+
+    def classes_to_train(self, wildcards: object = None) -> Classes:
+        _refuse_target("a classifier", self.why_no_classifier)
+        return self.classes
 
     def _size(self, row: SheetRow) -> int:
         return 32 * self.settings.simulation.events if self.is_simulated else row.source.stamp()[0]
@@ -80,7 +100,8 @@ class Plan(Study):
     def needs(self) -> Needs:
         forest = self.settings.options("forest")
         features = forest.partitions * fmean(forest.cells)
-        return Needs(len(self.rows()), len(self.tubes), len(self.design.visits), features)
+        sizes = len(self.rows()), len(self.tubes), len(self.classes.visits)
+        return Needs(*sizes, features, len(self.design.comparisons) or 1)
 
     def largest_megabytes(self, wildcards: Any) -> float:
         """Of the input files of a job's chunk, else of its tube, else of the cohort."""
@@ -111,6 +132,14 @@ class Plan(Study):
             "is_whole": sum(bool(row.condition) for row in self.samples.rows) == _AML_FILES,
             "has_its_settings": ours == theirs,
         }
+
+
+def _refuse_target(part: str, why_absent: str) -> None:
+    if why_absent:
+        sys.exit(
+            f"InputError: this target needs {part}, which the design does not allow: {why_absent}. "
+            "Without a target, the run makes all that it can."
+        )
 
 
 def declarable(sources: Sequence[Source]) -> list[str]:

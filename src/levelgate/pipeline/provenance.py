@@ -147,7 +147,8 @@ class Provenance:
             return False
         try:
             now = self._made_from(record["rule"], _frozen(record["wildcards"]))
-        except InputFunctionException:  # Its tube or chunk is gone.
+        # Its tube or chunk is gone, or the design no longer allows it.
+        except (InputFunctionException, SystemExit):
             return False
         return now == record["made_from"]
 

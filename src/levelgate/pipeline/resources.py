@@ -30,6 +30,7 @@ class Needs:
     tubes: int
     visits: int
     features: float  # Of one visit in one tube, under the method that has the most.
+    contrasts: int
 
     def memory(self, base: float, plus: float = 0, per: Size | None = None) -> Any:
         """As `scaled`, in megabytes, for what the rule's script needs by itself."""
@@ -44,7 +45,10 @@ class Needs:
         """An SVM's kernel grows as the square of the visits."""
         pairs = self.visits**2
         megabytes = 400 + self.feature_megabytes + pairs / 10_000
-        return {"mem_mb": self.memory(megabytes), "runtime": scaled(10 + splits * pairs / 1e7)}
+        return {
+            "mem_mb": self.memory(megabytes),
+            "runtime": scaled(10 + splits * (pairs / 1e7 + self.contrasts / 600)),
+        }
 
     @property
     def small_job(self) -> dict[str, Any]:

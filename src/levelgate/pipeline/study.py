@@ -6,9 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from levelgate.cohort.design import StudyDesign
+from levelgate.cohort.classes import Classes
+from levelgate.cohort.headers import Headers
+from levelgate.cohort.read_design import read_design
 from levelgate.cohort.samples import SampleTable, SheetRow
-from levelgate.cohort.sheet import locate_sheet, read_sheet
+from levelgate.cohort.sheet import Sheet, locate_sheet, read_sheet
 from levelgate.errors import InputError, Problems, listing
 from levelgate.io.source import Source
 from levelgate.pipeline.settings import Settings, load_settings
@@ -28,23 +30,31 @@ class Study:
         self.samples = SampleTable([])
         self.pinned: dict[str, Any] = {}  # Each tube's calibration, as it was stored.
 
-        faults_of_settings = len(problems.found)
         with problems.gather():
-            rows = self._simulated_rows() if self.is_simulated else self._sheet_rows(problems)
-            self.samples = SampleTable(rows)
-        positive = simulated.POSITIVE if self.is_simulated else settings.positive
-        self.design = StudyDesign.of(self.samples, positive)
+            self.content = (
+                self._simulated_rows() if self.is_simulated else self._sheet_rows(problems)
+            )
+            self.samples = SampleTable(self.content.rows)
         if not self.samples.rows:
             return
-        if not self.design.positive:
-            problems.add(f"{self.sheet}: {self.design.explain_positive(positive)}")
-        elif len(problems.found) == faults_of_settings:  # Missing rows would falsify the counts.
-            self.design.check_classes(self.samples, self.sheet, problems)
+        with problems.gather():
+            self._read_design()
         _check_tube_names(settings, self.samples, problems)
         with problems.gather():
             self.pinned = _pinned(settings, self.samples)
 
-    def _sheet_rows(self, problems: Problems) -> list[SheetRow]:
+    def _read_design(self) -> None:
+        asked = self.settings
+        if self.is_simulated and asked.outcome == "condition":
+            asked = asked.model_copy(update={"positive": simulated.POSITIVE})
+        try:
+            self.design = read_design(self.content, asked)
+        except InputError as error:
+            raise InputError(f"{self.sheet or 'The simulated sheet'}: {error}") from None
+        self.classes = Classes.of(self.design, self.samples, asked.positive is not None)
+        self.why_no_classifier = self.classes.why_absent(self.design, self.samples)
+
+    def _sheet_rows(self, problems: Problems) -> Sheet:
         samples, data = self.settings.samples or "", self.settings.data
         if self.settings.thesis.aml_release and not data and not Path(samples).is_file():
             raise InputError(
@@ -52,9 +62,11 @@ class Study:
                 "attachments, and add `--config data=FOLDER_OR_ZIP`."
             )
         self.sheet, folder = locate_sheet(samples, data)
-        return read_sheet(self.sheet, folder, problems)
+        outcome = self.settings.outcome
+        column = outcome if isinstance(outcome, str) else "condition"
+        return read_sheet(self.sheet, folder, problems, column)
 
-    def _simulated_rows(self) -> list[SheetRow]:
+    def _simulated_rows(self) -> Sheet:
         settings = self.settings
         has_other_conditions = settings.positive not in (None, simulated.POSITIVE)
         if settings.data or settings.thesis.aml_release or has_other_conditions:
@@ -67,12 +79,14 @@ class Study:
             path = self.folder / "simulated" / row["file"]
             about = row["subject"], row["condition"], row["tube"], row.get("batch", ""), ""
             rows.append(SheetRow(path.name, *about, Source(str(path))))
-        return rows
+        header = ["file", "subject", "condition", "tube", "batch"]
+        return Sheet(rows, Headers.find("", [(1, header)])[1], [])
 
 
 def _check_tube_names(settings: Settings, samples: SampleTable, problems: Problems) -> None:
     named = {
         "channels": list(settings.channels) if isinstance(settings.channels, dict) else [],
+        "state_markers": list(state) if isinstance(state := settings.state_markers, dict) else [],
         "gates": [tube for gate in settings.gates for tube in gate.tubes or []],
         "studies.tubes": settings.studies.tubes or [],
     }

@@ -9,6 +9,7 @@ from levelgate.arrays import thinned
 from levelgate.cohort.tube import Tube
 from levelgate.methods.fitting import FittedMethod, pool
 from levelgate.methods.selection import SelectedEvents
+from levelgate.populations.levels import Levels
 from levelgate.populations.naming import population_names
 
 _POOLED, _BACKGROUND, _OF_EACH = 200_000, 3000, 250
@@ -18,6 +19,7 @@ _POOLED, _BACKGROUND, _OF_EACH = 200_000, 3000, 250
 class Description:
     by_sample: pd.DataFrame
     types: pd.DataFrame
+    markers: pd.DataFrame  # Those to be tested in each population.
     events: pd.DataFrame  # Some of all events (`background`), and some of each population.
 
 
@@ -38,10 +40,11 @@ def describe(tube: Tube, fitted: FittedMethod, seed: int) -> Description:
     n, columns = fitted.method.n_clusters, [f"median {label}" for label in channels]
     index = replace(tube, members=selected.members).samples()
     samples = index.file
-    counts, medians = np.zeros((len(samples), n), int), np.zeros((len(samples), n, len(channels)))
+    gathered = Levels(len(samples), n, len(channels))
+    counts, medians = gathered.counts, np.zeros((len(samples), n, len(channels)))
     for row, file in enumerate(samples):
         labels = fitted.labels(events := store.events(file))
-        counts[row] = np.bincount(labels, minlength=n)
+        gathered.add(row, events, labels)
         medians[row] = _medians(events, labels, counts[row])
     present = np.flatnonzero(counts.any(axis=0))
     counts, medians = counts[:, present], medians[:, present]
@@ -52,14 +55,16 @@ def describe(tube: Tube, fitted: FittedMethod, seed: int) -> Description:
     pooled = pool(selected, _POOLED, seed)
     place = np.searchsorted(present, fitted.labels(pooled))
     noise = 1.4826 * np.median(np.abs(pooled - levels[place]), axis=0)
-    names = population_names(levels, shares.mean(axis=0), noise, channels)
+    d = calibration.n_defining
+    defining = dict(list(channels.items())[:d])
+    names = population_names(levels[:, :d], shares.mean(axis=0), noise[:d], defining)
     # By shares, so that a large file does not make every population its subject's own.
     by_subject = pd.DataFrame(shares).groupby(index.subject, sort=False).mean()
     types = pd.DataFrame({"population": present + 1, "name": names})
     types["mean_share"] = shares.mean(axis=0)
     types["significance"] = fitted.method.scores()[present]
     types["largest_subject_part"] = by_subject.max() / by_subject.sum()
-    types["mostly_one_subject"] = types.largest_subject_part > 0.5
+    types["mostly_one_subject"] = (types.largest_subject_part > 0.5) & (len(by_subject) > 2)
 
     by_sample = index.merge(types[["population", "name"]], how="cross")
     by_sample["count"], by_sample["share"] = counts.ravel(), shares.ravel()
@@ -68,7 +73,10 @@ def describe(tube: Tube, fitted: FittedMethod, seed: int) -> Description:
     by_sample["distinct_events"] = np.repeat(totals - repeated, len(present))
     by_sample["mostly_one_subject"] = np.tile(types.mostly_one_subject, len(samples))
     by_sample[columns] = medians.reshape(-1, len(columns))
+    means = gathered.means[:, present].reshape(-1, len(columns))
+    by_sample = by_sample.join(pd.DataFrame(means, columns=[f"mean {one}" for one in channels]))
     types[columns] = levels
+    markers = types[["population", "name"]].merge(gathered.markers(present, list(channels), d))
 
     rng = np.random.default_rng(seed)
     drawn = [thinned(np.arange(len(pooled)), _BACKGROUND, rng)]
@@ -78,6 +86,6 @@ def describe(tube: Tube, fitted: FittedMethod, seed: int) -> Description:
         {"population": present[place[rows]] + 1, "background": np.arange(len(rows)) < len(drawn[0])}
     )
     shown[[f"value {label}" for label in channels]] = pooled[rows]
-    for table in by_sample, types, shown:
+    for table in by_sample, types, markers, shown:
         table.insert(0, "tube", tube.name)
-    return Description(by_sample, types, shown)
+    return Description(by_sample, types, markers, shown)

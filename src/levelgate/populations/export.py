@@ -83,7 +83,7 @@ def _population_gates(
         labels = _labels(calibration, clustering, sample, file)
         usable = calibration.compensated(sample)
         drawn = thinned(np.flatnonzero(labels[usable.rows]), _FITTED // len(files) + 1, rng)
-        linear.append(usable.events[drawn, : calibration.n_chosen])
+        linear.append(usable.events[drawn, : calibration.n_defining])
         own.append(labels[usable.rows[drawn]])
     return boxes_for(np.concatenate(linear), np.concatenate(own), calibration.settings.seed)
 
@@ -93,7 +93,7 @@ def _write_gates(
 ) -> np.ndarray:
     """Returns each event's population as FlowKit finds it from the file that was written."""
     plan, parents = calibration.plan(sample.header), parent_gates(calibration, sample)
-    names = [sample.header.names[at] for at in plan.columns[: calibration.n_chosen]]
+    names = [sample.header.names[at] for at in plan.columns[: calibration.n_defining]]
     populations = {
         f"population{label}": replace(shape, channels=names, parent=["", *parents][-1])
         for label, shape in gates.items()

@@ -16,6 +16,13 @@ def short_label(label: str) -> str:
     return channel.stain or channel.short_name
 
 
+def short_labels(labels: list[str]) -> list[str]:
+    """Each short, unless two would then be the same."""
+    shorts = [short_label(label) for label in labels]
+    pairs = zip(shorts, labels, strict=True)
+    return [short if shorts.count(short) == 1 else whole for short, whole in pairs]
+
+
 def population_names(
     levels: np.ndarray, shares: np.ndarray, noise: np.ndarray, channels: Mapping[str, bool]
 ) -> list[str]:
@@ -28,11 +35,7 @@ def population_names(
     common = levels[shares >= min(0.002, shares.max())]
     above = levels - common.min(axis=0)
     span = np.maximum(np.ptp(common, axis=0), 1e-300)
-    labels = [short_label(label) for label in channels]
-    labels = [
-        short if labels.count(short) == 1 else whole
-        for short, whole in zip(labels, channels, strict=True)
-    ]
+    labels = short_labels(list(channels))
     names = []
     for own in above:
         place, clearance = own / span, own / np.maximum(noise, 1e-300)

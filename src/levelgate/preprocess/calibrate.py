@@ -20,7 +20,7 @@ from levelgate.preprocess.normalisation import Reference
 from levelgate.preprocess.panel import find_known
 from levelgate.preprocess.survey import ChannelSurvey
 from levelgate.preprocess.transforms import fit_transforms, transform_kinds
-from levelgate.settings.preparation import CALIBRATION_FORMAT, Gate, Preparation
+from levelgate.settings.preparation import CALIBRATION_FORMAT, Gate, Preparation, of_tube
 
 _EVENTS_FROM_EACH = 10_000
 
@@ -37,7 +37,8 @@ def calibrate(settings: Preparation, tube: str, sources: Sequence[Source]) -> Ca
         cleaned = [events for events in gated if len(events)]
         calibration.references = [
             Reference.of([events[:, at] for events in cleaned])
-            for at in range(calibration.n_chosen if cleaned else 0)
+            # Aligning a state marker would remove the very change that is to be tested.
+            for at in range(calibration.n_defining if cleaned else 0)
         ]
     calibration.left_in = _left_in(survey, tube, calibration, samples)
     return calibration
@@ -83,11 +84,10 @@ def outline(settings: Preparation, tube: str, headers: Sequence[Header]) -> Cali
 
 def _outline(survey: ChannelSurvey, tube: str, gates: Sequence[Gate]) -> Calibration:
     settings, where = survey.settings, f"Tube {tube} ({survey.headers[0].source})"
-    wanted = settings.channels
-    if isinstance(wanted, dict):
-        wanted = wanted.get(tube)
-    channels = survey.chosen(wanted, where)
-    n_chosen, decisions = len(channels), survey.decisions(channels)
+    state = survey.state(of_tube(settings.state_markers, tube) or [], where)
+    defining = survey.chosen(of_tube(settings.channels, tube), state, where)
+    channels = [*defining, *state]
+    n_chosen, decisions = len(channels), survey.decisions(defining, state)
 
     def place(name: str) -> int:
         if (channel := find_known(survey.known, name, settings.aliases, where)) not in channels:
@@ -109,6 +109,7 @@ def _outline(survey: ChannelSurvey, tube: str, gates: Sequence[Gate]) -> Calibra
     problems.refuse()
     calibration = Calibration(settings, channels, n_chosen, saturating, resolved, spillover)
     calibration.format, calibration.decisions = CALIBRATION_FORMAT, decisions
+    calibration.n_state = len(state)
     in_files = zip(*map(calibration.scales_in, survey.headers), strict=True)
     calibration.scales = [_most_common(scales) for scales in in_files]
     calibration.transforms = transform_kinds(channels, calibration.scales, survey, where)

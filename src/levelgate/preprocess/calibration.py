@@ -57,7 +57,7 @@ class Cleaned(NamedTuple):
 
 @dataclass
 class Calibration:
-    """The first `n_chosen` channels are clustered. Any others serve the gates or `saturating`."""
+    """The first `n_chosen` channels are analysed. Any others serve the gates or `saturating`."""
 
     settings: Preparation
     channels: list[Channel]
@@ -72,6 +72,11 @@ class Calibration:
     scales: list[str] = field(default_factory=list)  # Of each channel, as the files hold it.
     decisions: list[Decision] = field(default_factory=list)  # On every column of the files.
     left_in: dict[str, float] = field(default_factory=dict)  # What each lacking gate would drop.
+    n_state: int = 0  # So many of the chosen channels, the last ones, define no population.
+
+    @property
+    def n_defining(self) -> int:
+        return self.n_chosen - self.n_state
 
     @property
     def chosen(self) -> list[Channel]:

@@ -52,6 +52,8 @@ def channel_table(calibration: Calibration, compensation: Sequence[Sequence[str]
         row["use"] = "populations" if decision.is_used else "none"
         row |= {"reason": decision.reason, "compensation": "", "transform": ""}
         if (place := places.get(decision.name)) is not None:
+            if calibration.n_defining <= place < calibration.n_chosen:
+                row["use"] = "state"
             row["compensation"] = _counted([own[place] for own in compensation], "files")
             row["transform"] = str(calibration.transforms[place])
             if transform_in_brief(calibration, place) == _TRANSFORMED:
@@ -82,6 +84,9 @@ def channel_lines(calibration: Calibration, compensation: Sequence[str]) -> list
             left_out[reason].append(_called(one, calibration.decisions))
     wording = {"none": "linear"}
     lines = [f"Used, {wording.get(kind, kind)}: {listing(own, 60)}" for kind, own in used.items()]
+    if state := calibration.chosen[calibration.n_defining :]:
+        names = listing((one.stain or one.short_name for one in state), 60)
+        lines.append(f"Of those, state markers: {names}")
     if left_out:
         each = (f"{listing(own, 8)} ({reason})" for reason, own in left_out.items())
         lines.append(f"Left out: {'; '.join(each)}")

@@ -86,6 +86,10 @@ def known_channels(
     return known, [columns for _, columns in groups]
 
 
+def is_known(known: Sequence[Channel], name: str, aliases: Aliases) -> bool:
+    return any(matches(known, one) for one in spellings(name, aliases))
+
+
 def find_known(known: Sequence[Channel], name: str, aliases: Aliases, where: str) -> Channel:
     present = (one for one in spellings(name, aliases) if matches(known, one))
     return find_channel(known, next(present, name), where)

@@ -11,7 +11,7 @@ from levelgate.errors import InputError, Problems, listing
 from levelgate.io.channels import Channel
 from levelgate.io.sample import Header
 from levelgate.preprocess import roles
-from levelgate.preprocess.panel import find_known, known_channels
+from levelgate.preprocess.panel import find_known, is_known, known_channels
 from levelgate.settings.preparation import Gate, Preparation
 
 
@@ -49,7 +49,15 @@ class ChannelSurvey:
     def having(self, role: str) -> list[Channel]:
         return [one for one, own in zip(self.known, self.roles, strict=True) if own.kind == role]
 
-    def chosen(self, wanted: Sequence[str] | None, where: str) -> list[Channel]:
+    def state(self, wanted: Sequence[str], where: str) -> list[Channel]:
+        """Those of the wanted state markers that this tube has."""
+        aliases = self.settings.aliases
+        found = [one for one in wanted if is_known(self.known, one, aliases)]
+        return list(dict.fromkeys(find_known(self.known, one, aliases, where) for one in found))
+
+    def chosen(
+        self, wanted: Sequence[str] | None, state: Sequence[Channel], where: str
+    ) -> list[Channel]:
         """The channels that define populations: those wanted, or else markers and scatter."""
         problems = Problems()
         chosen = self.having(roles.SCATTER) + self.having(roles.MARKER) if wanted is None else []
@@ -60,6 +68,9 @@ class ChannelSurvey:
                     problems.add(f"{where}: `channels` means '{channel.name}' twice. Remove one.")
                 chosen.append(channel)
         problems.refuse()
+        if chosen and set(chosen) <= set(state):
+            raise InputError(f"{where}: `state_markers` leaves no channel to define populations.")
+        chosen = [channel for channel in chosen if channel not in state]
         if not chosen:
             names = listing(channel.name for channel in self.known)
             raise InputError(
@@ -67,11 +78,13 @@ class ChannelSurvey:
             )
         return chosen
 
-    def decisions(self, chosen: Sequence[Channel]) -> list[Decision]:
+    def decisions(self, chosen: Sequence[Channel], state: Sequence[Channel]) -> list[Decision]:
         decisions = []
         for channel, role in zip(self.known, self.roles, strict=True):
-            is_used, reason = channel in chosen, role.reason
-            if is_used and not role.defines_populations:
+            is_used, reason = channel in (*chosen, *state), role.reason
+            if channel in state:
+                reason = "named in `state_markers`"
+            elif is_used and not role.defines_populations:
                 reason = f"named in `channels`; otherwise left out ({reason})"
             elif role.defines_populations and not is_used:
                 reason = "not named in `channels`"

@@ -13,7 +13,7 @@ import yaml
 from PIL import Image
 
 from levelgate.cohort.samples import COMBINED
-from levelgate.inference.abundance import CONFOUNDED
+from levelgate.inference.multiplicity import ALL_GROUPS
 from levelgate.methods.registry import method_class
 from levelgate.preprocess.calibration import Calibration
 from levelgate.preprocess.channel_table import left_in_notes
@@ -44,9 +44,9 @@ def write_report(
     calibrations: Mapping[str, Calibration],
     tables: Mapping[str, pd.DataFrame],
     pictures: list[Picture],
-    **texts: str,
+    **texts: Any,
 ) -> None:
-    """`texts` are the cohort's `name`, its `positive` condition, its `notice` and `headline`."""
+    """`texts` are the cohort's `name`, `design`, `classes`, `notice` and `headline`."""
     given = settings.model_dump(mode="json", exclude={"demo"})
     versions = {name: version(name) for name in _LIBRARIES}
     render(
@@ -59,8 +59,9 @@ def write_report(
         figures=pictures,
         versions={"Python": platform.python_version(), **versions},
         method_class=method_class,
-        confounded=CONFOUNDED,
+        all_groups=ALL_GROUPS,
         combined=COMBINED,
+        zip=zip,
         **tables,
         **texts,
     )

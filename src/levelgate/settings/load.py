@@ -21,7 +21,8 @@ def validated(kind: type[Kind], config: Mapping[str, Any], problems: Problems) -
         # A value that fits no member of a union fails once for each member.
         faults = {_path(fault): fault for fault in reversed(error.errors())}
         for path, fault in reversed(faults.items()):
-            problems.add(_explain(kind, path, fault))
+            if not any(other != path == other[: len(path)] for other in faults):
+                problems.add(_explain(kind, path, fault))
         bad = {path[0] for path in faults}
         return kind.model_validate({key: given[key] for key in given.keys() - bad})
 
@@ -37,7 +38,9 @@ def sections_in(annotation: Any) -> Iterator[type[Section]]:
 def _path(fault: ErrorDetails) -> tuple[str, ...]:
     """The keys that lead to a fault, less the names that pydantic gives to a union's members."""
     steps = (str(step + 1) if isinstance(step, int) else step for step in fault["loc"])
-    return tuple(step for step in steps if "[" not in step and step not in ("bool", "str"))
+    return tuple(
+        step for step in steps if "[" not in step and step not in ("bool", "str", "CensoredTime")
+    )
 
 
 def _explain(section: type[Section], path: tuple[str, ...], fault: ErrorDetails) -> str:

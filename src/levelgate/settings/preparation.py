@@ -80,6 +80,9 @@ class Preparation(Section):
     channels: list[str] | dict[str, list[str]] | None = None
     """Channel or marker names, or such a list for each tube. Default: scatter and the
     stained markers, as the files show them to be."""
+    state_markers: list[str] | dict[str, list[str]] | None = None
+    """Markers that are measured, tested and used to classify, but define no population, even if
+    `channels` names them. Each tube takes those that it has; or give a list for each tube."""
     aliases: dict[str, list[str]] = Field(default={})
     """Other names of a channel or a marker in some files, such as
     `{FITC-A: [FL1-A], CD303: [BDCA2]}`."""
@@ -108,3 +111,8 @@ class Preparation(Section):
     """Leave out samples that have no usable event, where otherwise the run stops."""
     seed: int = Field(default=1, ge=0, lt=2**32)
     """Seeds every random choice."""
+
+
+def of_tube(names: list[str] | dict[str, list[str]] | None, tube: str) -> list[str] | None:
+    """Of a setting that may be given for each tube."""
+    return names.get(tube) if isinstance(names, dict) else names

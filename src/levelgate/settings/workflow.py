@@ -74,6 +74,13 @@ class Export(Section):
     """Write each tube's populations as Gating-ML."""
 
 
+class CensoredTime(Section):
+    time: str
+    """The column of the time to the event, or to the last visit without it."""
+    event: str
+    """The column that is 1 where the event was seen, and 0 where the time is censored."""
+
+
 class CohortSettings(Section):
     name: str | None = Field(default=None, pattern=r"^\w[\w .()+'-]*$", max_length=100)
     """Outputs go to `results/<name>/`. Default: the sheet's name, or `demo`."""
@@ -82,8 +89,22 @@ class CohortSettings(Section):
     simulates a cohort."""
     data: str | None = None
     """The folder or zip that holds the sheet's files. Default: the sheet's folder."""
+    outcome: str | CensoredTime = "condition"
+    """The column to explain: groups, or numbers such as a dose. For a censored time, write
+    `{time: COLUMN, event: COLUMN}`."""
+    reference: str | bool | None = None
+    """Compare each other group with this one. Without it or `positive`, every pair is compared."""
     positive: str | bool | None = None
-    """The condition that counts as positive. All others are negative."""
+    """Compare this group with all the others together. Beside `reference`, it only has the
+    classifier tell those two apart."""
+    adjust: list[str] | None = None
+    """The columns that every test allows for, such as `[batch, age]`. Default: `batch`, if the
+    sheet has it."""
+
+    @field_validator("adjust", mode="before")
+    @classmethod
+    def _as_list(cls, columns: Any) -> Any:
+        return [one.strip() for one in columns.split(",")] if isinstance(columns, str) else columns
 
 
 class RunSettings(Section):

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from levelgate.arrays import as_count, as_matrix, in_threads
 from levelgate.errors import InputError
+from levelgate.svm.multiclass import Classifier
 from levelgate.svm.splits import SubjectSplits
-from levelgate.svm.training import Tuning, train
+from levelgate.svm.training import Tuning
 
 
 def repeated_holdout(
@@ -35,7 +36,7 @@ def repeated_holdout(
     tuning = Tuning(kernel, costs, gammas, as_count(folds, "folds", 2), scaling)
     splits = SubjectSplits(is_positive, subjects)
     decisions = held_out_decisions(features, splits, tuning, repeats, seed, n_jobs)
-    return score_table(decisions, splits.is_positive)
+    return score_table(decisions, splits.labels)
 
 
 def held_out_decisions(
@@ -46,7 +47,7 @@ def held_out_decisions(
     seed: int,
     n_jobs: int = 1,
 ) -> np.ndarray:
-    """(repeats, rows) decision values, NaN where the row was trained on."""
+    """(repeats, rows, classes) scores, NaN where the row was trained on."""
     matrix = as_matrix(features, "features")
     if len(matrix) != len(splits.is_positive):
         raise InputError(
@@ -68,14 +69,32 @@ def split_decisions(
     rng: np.random.Generator,
 ) -> np.ndarray:
     """Train on some rows and decide the others. The training rows get NaN."""
-    svm = train(features[training], splits.of(training), tuning, rng)
-    decisions = np.full(len(features), np.nan)
-    decisions[~training] = svm.decide(features[~training])
+    classifier = Classifier.train(features[training], splits.of(training), tuning, rng)
+    decisions = np.full((len(features), splits.n_classes), np.nan)
+    decisions[~training] = classifier.scores(features[~training])
     return decisions
 
 
-def score_table(decisions: np.ndarray, is_positive: np.ndarray) -> pd.DataFrame:
-    """The metrics of each row of decision values. A ratio of nothing to nothing is NaN."""
+def score_table(decisions: np.ndarray, labels: np.ndarray) -> pd.DataFrame:
+    """The metrics of each repeat of (repeats, rows, classes) scores.
+
+    With over two classes, each in turn is positive: counts are summed, and ratios are averaged.
+    """
+    n_classes = decisions.shape[2]
+    if n_classes == 2:
+        return _against_the_rest(decisions[..., 1], labels == 1)
+    tables = []
+    for own in range(n_classes):
+        lead = decisions[..., own] - np.delete(decisions, own, axis=2).max(axis=2)
+        tables.append(_against_the_rest(lead, labels == own))
+    by_repeat = pd.concat(tables).groupby("repeat", as_index=False)
+    table, counts = by_repeat.mean(), ["tp", "fp", "fn", "tn"]
+    table[counts] = by_repeat.sum()[counts]
+    return table.assign(accuracy=table.tp / (table.tp + table.fn))
+
+
+def _against_the_rest(decisions: np.ndarray, is_positive: np.ndarray) -> pd.DataFrame:
+    """A ratio of nothing to nothing is NaN."""
     called, cleared = decisions > 0, decisions <= 0
     tp, fp = (called & is_positive).sum(axis=1), (called & ~is_positive).sum(axis=1)
     fn, tn = (cleared & is_positive).sum(axis=1), (cleared & ~is_positive).sum(axis=1)

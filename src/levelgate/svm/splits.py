@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from levelgate.arrays import as_count
-from levelgate.errors import InputError
+from levelgate.errors import InputError, listing
 
 SMALLEST_CLASS = 3
 
@@ -14,32 +14,46 @@ SMALLEST_CLASS = 3
 class SubjectSplits:
     """The class of each row, and the subject that it belongs to."""
 
-    def __init__(self, is_positive: ArrayLike, subjects: ArrayLike | None = None) -> None:
-        labels = np.asarray(is_positive)
-        if labels.ndim != 1 or not all(label in (0, 1) for label in set(labels.tolist())):
+    def __init__(
+        self, labels: ArrayLike, subjects: ArrayLike | None = None, n_classes: int = 2
+    ) -> None:
+        """Classes count from 0. Of two, the second is the positive one."""
+        given = np.asarray(labels)
+        if given.ndim != 1 or not all(label in range(n_classes) for label in set(given.tolist())):
             raise InputError("is_positive must be a vector of True and False (or 1 and 0).")
-        self.is_positive = labels.astype(bool)
-        subjects = np.arange(len(labels)) if subjects is None else np.asarray(subjects)
-        if subjects.shape != labels.shape:
-            raise InputError(f"There are {len(labels)} labels but {subjects.size} subjects.")
-        self.subject = np.unique(subjects, return_inverse=True)[1]
-        share = np.bincount(self.subject, self.is_positive) / np.bincount(self.subject)
-        self.stratum = (share > 0).astype(int) + (share == 1)  # Negative, both by turns, positive.
-        self.class_sizes = int((share > 0).sum()), int((share < 1).sum())
+        self.labels, self.n_classes = given.astype(int), n_classes
+        self.is_positive = self.labels == 1
+        subjects = np.arange(len(given)) if subjects is None else np.asarray(subjects)
+        if subjects.shape != given.shape:
+            raise InputError(f"There are {len(given)} labels but {subjects.size} subjects.")
+        names, self.subject = np.unique(subjects, return_inverse=True)
+        has_class = np.zeros((len(names), n_classes), bool)
+        has_class[self.subject, self.labels] = True
+        self.class_sizes = has_class.sum(axis=0).tolist()
+        # Subjects with the same classes are a stratum. Of two: negative, both by turns, positive.
+        first = has_class.argmax(axis=1)
+        self.stratum = first * 2**n_classes + has_class @ 2 ** np.arange(n_classes)
 
     def of(self, rows: np.ndarray) -> "SubjectSplits":
-        return SubjectSplits(self.is_positive[rows], self.subject[rows])
+        return SubjectSplits(self.labels[rows], self.subject[rows], self.n_classes)
+
+    def of_pair(self, negative: int, positive: int) -> tuple[np.ndarray, "SubjectSplits"]:
+        """The rows of two classes, and their splits."""
+        rows = np.flatnonzero((self.labels == negative) | (self.labels == positive))
+        return rows, SubjectSplits(self.labels[rows] == positive, self.subject[rows])
 
     def require_classes(self, least: int = SMALLEST_CLASS) -> None:
         if min(self.class_sizes) < least:
-            positive, negative = self.class_sizes
+            sizes = listing(self.class_sizes)
+            if self.n_classes == 2:
+                sizes = f"{self.class_sizes[1]} positive and {self.class_sizes[0]} negative"
             raise InputError(
-                f"There are {positive} positive and {negative} negative subjects. "
-                f"Each class needs at least {least}: add subjects."
+                f"There are {sizes} subjects. Each class needs at least {least}: add subjects."
             )
 
     def _shuffled_strata(self, rng: np.random.Generator) -> list[np.ndarray]:
-        return [rng.permutation(np.flatnonzero(self.stratum == kind)) for kind in range(3)]
+        kinds = np.unique(self.stratum)
+        return [rng.permutation(np.flatnonzero(self.stratum == kind)) for kind in kinds]
 
     def halves(self, repeats: int, seed: int) -> Iterator[tuple[np.ndarray, np.random.Generator]]:
         """Each repeat's training rows, with its own generator. An odd subject goes to training."""

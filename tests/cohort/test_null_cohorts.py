@@ -1,10 +1,14 @@
-"""A small seeded run of the null benchmark. It is slow, so `.ci/run` asks for it by name."""
+"""A small seeded run of the null benchmarks."""
 
 import pandas as pd
 import pytest
 
-from benchmarks.nulls import KEPT, METHODS, RealStudy, null_results
+from benchmarks.null_designs import null_runs
+from benchmarks.nulls import KEPT, METHODS, null_results
 from benchmarks.real_studies import start
+from benchmarks.real_tubes import RealStudy
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -20,3 +24,10 @@ def test_nothing_is_found_in_real_studies_with_shuffled_conditions(studies, kept
     found = pd.concat(null_results(study, kept, 8, METHODS, 0) for study in studies)
     assert (found[METHODS].mean() - 0.5).abs().max() < 0.09
     assert found.drop(columns=METHODS).sum().max() <= 3
+
+
+@pytest.mark.parametrize("place", [0, 1])
+def test_nothing_is_found_under_any_design(studies, place):
+    """The margin is three standard errors."""
+    least = null_runs(studies[place], "kmeans", 10, 0)[["abundance", "state"]]
+    assert (least.count() > 60).all() and ((least <= 0.05).sum() / len(least) < 0.105).all()

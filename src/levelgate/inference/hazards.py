@@ -1,0 +1,41 @@
+"""Hazard ratios, as studies of a censored time quote them."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from levelgate.cohort.strata import by_unit, covariate_matrix
+from levelgate.inference.contrasts import Contrast
+
+_COLUMNS = ["hazard_ratio", "hazard_low", "hazard_high"]
+_WIDEST = 10  # A standard error beyond this means that the likelihood has no peak.
+
+
+def hazard_ratios(
+    contrast: Contrast, shares: np.ndarray, times: np.ndarray, seen: np.ndarray
+) -> pd.DataFrame:
+    """For each doubling of a share, with its 95% interval, from Cox's model with the covariates.
+
+    Each argument has a row for each of the contrast's samples, and no share is zero.
+    """
+    from statsmodels.duration.hazard_regression import PHReg
+
+    times, seen = contrast.mean_by_subject(times), contrast.mean_by_subject(seen)
+    covariates = by_unit(contrast.covariates, contrast.subject)
+    numbers = covariate_matrix(covariates.select_dtypes(float))
+    strata = covariates.select_dtypes(object).assign(everyone="").agg("\t".join, axis=1)
+    ratios = np.full((shares.shape[1], 3), np.nan)
+    for row, own in zip(ratios, np.log2(shares).T, strict=True):
+        values = np.column_stack([contrast.mean_by_subject(own - own.mean()), numbers])
+        try:
+            with warnings.catch_warnings(action="ignore"):  # Of a fit that is then left out.
+                model = PHReg(times, values, seen, strata=pd.factorize(strata)[0], ties="efron")
+                fit = model.fit(method="bfgs")  # Newton's steps overshoot on a skewed share.
+                slope, error = fit.params[0], fit.bse[0]
+        except np.linalg.LinAlgError:
+            continue
+        if error < _WIDEST:
+            row[:] = np.exp(slope + error * ndtri([0.5, 0.025, 0.975]))
+    return pd.DataFrame(ratios, columns=_COLUMNS)

@@ -1,0 +1,69 @@
+"""The few sentences that a run ends with, and that open its report."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from levelgate.cohort.classes import Classes
+from levelgate.cohort.design import StudyDesign
+from levelgate.evaluation.verdict import summary, verdict
+from levelgate.inference.multiplicity import simes
+from levelgate.inference.wording import LEVEL, Said, design_warnings, of_abundance, of_state
+
+
+def headline(
+    tables: Mapping[str, pd.DataFrame],
+    design: StudyDesign,
+    classes: Classes,
+    why_no_classifier: str,
+    few_subjects: str,
+    is_simulated: bool,
+) -> str:
+    """One answer for all kinds of test together, a line for each kind, and the warnings.
+
+    `tables` holds those that the design allows, by name.
+    """
+    opening = "Simulated cohort. " if is_simulated else ""
+    if design.why_no_tests:
+        types = tables["population_types"]
+        found = f"{len(types)} population{'s' if len(types) > 1 else ''}"
+        lines = [f"{opening}Found {found}. No tests and no classifier: {design.why_no_tests}."]
+        return "\n".join([*lines, *(f"Note: {note}" for note in design.notes)])
+
+    parts = {"Abundance": of_abundance(tables["differences"]), "State": of_state(tables["states"])}
+    warnings, scores, is_in_doubt = design_warnings(design), "", False
+    if not why_no_classifier:
+        brief = summary(tables["scores"], few_subjects)
+        said = verdict(brief, tables["other_splits"], tables["chance"], classes)
+        parts["Classifier"] = Said(said.p_value, said.finding)
+        warnings, scores, is_in_doubt = warnings + said.warnings, said.scores, said.is_in_doubt
+
+    p_value = float(simes(np.array([part.p_value for part in parts.values()])))
+    lines = [opening + _answer(p_value, design, is_in_doubt)]
+    for kind, part in parts.items():
+        lines.append(f"{kind}: {part.finding}")
+        if p_value > LEVEL >= part.p_value:
+            lines[-1] = (
+                f"{kind}: a lead only (p = {part.p_value:.2g}), which does not hold when every "
+                "kind of test is allowed for."
+            )
+    if why_no_classifier:
+        lines.append(f"No classifier: {why_no_classifier}.")
+    else:
+        lines[-1] += f" {scores}"
+    lines += [f"Note: {note}" for note in design.notes]
+    return "\n".join([*lines, *(f"Warning: {warning}" for warning in warnings)])
+
+
+def _answer(p_value: float, design: StudyDesign, is_in_doubt: bool) -> str:
+    if np.isnan(p_value):
+        return "No finding: this design cannot reach significance."
+    evidence = f"p = {p_value:.2g}, for all tests together"
+    if p_value > LEVEL:
+        return f"No finding: nothing goes beyond chance ({evidence})."
+    claim = (
+        "conditions differ" if design.kind == "groups" else f"cells vary with {design.outcome.name}"
+    )
+    doubt = ", but this may be an artefact: see the warnings" if is_in_doubt else ""
+    return f"The {claim} ({evidence}){doubt}."

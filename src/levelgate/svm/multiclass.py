@@ -1,0 +1,40 @@
+"""Any number of classes, told apart by one tuned SVM for each pair."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Self
+
+import numpy as np
+
+from levelgate.svm.splits import SubjectSplits
+from levelgate.svm.training import TrainedSvm, Tuning, train
+
+
+@dataclass
+class Classifier:
+    n_classes: int
+    svms: list[TrainedSvm]  # For classes 0 and 1, 0 and 2, and so on. The later one is positive.
+
+    @classmethod
+    def train(
+        cls, features: np.ndarray, splits: SubjectSplits, tuning: Tuning, rng: np.random.Generator
+    ) -> Self:
+        if splits.n_classes == 2:  # Features can be large, so they are not copied.
+            return cls(2, [train(features, splits, tuning, rng)])
+        pairs = (splits.of_pair(*pair) for pair in combinations(range(splits.n_classes), 2))
+        return cls(
+            splits.n_classes, [train(features[rows], own, tuning, rng) for rows, own in pairs]
+        )
+
+    def scores(self, features: np.ndarray) -> np.ndarray:
+        """(rows, classes): each class's least decision value against another.
+
+        It is above 0 if the class beats all the others. The call is the class with the highest.
+        """
+        scores = np.full((len(features), self.n_classes), np.inf)
+        pairs = combinations(range(self.n_classes), 2)
+        for (negative, positive), svm in zip(pairs, self.svms, strict=True):
+            decisions = svm.decide(features)
+            scores[:, positive] = np.minimum(scores[:, positive], decisions)
+            scores[:, negative] = np.minimum(scores[:, negative], -decisions)
+        return scores

@@ -25,6 +25,7 @@ COHORTS = int(os.environ.get("LEVELGATE_POWER_COHORTS", 25))  # For each study, 
 DESIGNS = {
     "3 against 3": (6, 6, 1.2),
     "6 against 6": (12, 3, 0.7),
+    "6 against 24": (30, 2.5, 0.6),
     "6 pairs": (12, 3, 0.7),
     "30 or more": (1000, 1.8, 0.35),
 }
@@ -100,7 +101,8 @@ def _cohorts(study: RealStudy, method: str, rng: np.random.Generator) -> Iterato
             rows = rows[np.argsort(study.classes.batches[rows], kind="stable")]
             order = np.arange(len(rows))
             block = order // 2 if "pairs" in design else study.classes.batches[rows]
-            cohort = Cohort(design, order % 2, block, counted.of_rows(rows), medians[rows])
+            side = order % 5 // 4 if design == "6 against 24" else order % 2
+            cohort = Cohort(design, side, block, counted.of_rows(rows), medians[rows])
             yield from (cohort, cohort.with_shifts(rng))
 
 

@@ -15,6 +15,8 @@ def study(tmp_path):
     def read(**given):
         columns = {name: cells.split("|") for name, cells in given.items() if name[0].isupper()}
         sheet = pd.DataFrame(columns or [{}])
+        if columns and "Subject" not in columns:
+            sheet["Subject"] = sheet.index
         sheet["file"] = [f"{at}.fcs" for at in sheet.index]
         for file in sheet.file:
             (tmp_path / file).touch()
@@ -75,6 +77,12 @@ def test_a_subject_in_two_conditions_is_paired_and_never_pooled(study):
         study(Subject="1|1", Tube="x|y", Condition="a|b")
 
 
+def test_pairing_leaves_the_visits_and_unknown_conditions_as_they_are(study):
+    sheet = {"Subject": "1|1|1|1|2|2", "Visit": "0|0|7|7|14|14", "Condition": "a|b|a|b|a|?"}
+    assert [row.condition for row in study(**sheet).samples.rows] == [*"abab", "", "a"]
+    assert set(study(**sheet, outcome="visit").design.outcome.values.values()) == {0, 7, 14}
+
+
 @pytest.mark.parametrize(
     "cells", ["0|2.5|10|", "0|2,5|10|NA", "0 mg|2.5mg|10 MG|-", "0.0|2.5e0|+10|unknown"]
 )
@@ -87,6 +95,8 @@ def test_numbers(study, cells):
 def test_numbers_that_are_names(study):
     codes = "1|2|3|1|2|3"
     assert study(Group=codes).design.kind == "groups"
+    assert study(Time="30 s|2 min|5 min|30 s", outcome="time").design.kind == "groups"
+    assert study(Change="10|10|-10|3", outcome="change").design.kind == "number"
     assert compared(study(Dose=codes, outcome="Dose", reference=1)) == ["2 vs 1", "3 vs 1"]
     design = study(Group="a|a|a|b|b|b", Pen=codes, Age=codes, adjust="pen, age").design
     assert [one.is_numeric for one in design.covariates] == [False, True]
@@ -114,7 +124,7 @@ def test_the_batch_is_adjusted_for_unless_told_otherwise(study):
 def test_an_excluded_row_is_named_and_nothing_else(study):
     found = study(Group="AML|AML|ALM|b|b|b|b", Exclude="|no|clog|FALSE|x|0|1")
     assert [row.file[0] for row in found.samples.rows] == list("0135")
-    assert found.design.notes == ["Left out by `exclude`: 2.fcs, 4.fcs, 6.fcs."]
+    assert found.design.notes == ["Excluded in the sheet: 2.fcs, 4.fcs, 6.fcs."]
 
 
 TIME = {"time": "Days", "event": "Status"}
@@ -133,6 +143,9 @@ TIME = {"time": "Days", "event": "Status"}
         ({"Days": "2031-01-02|2031-05-06", "Status": "1|0", "outcome": TIME}, "Dates will not"),
         ({"Subject": "1|1", "Days": "5|9", "Status": "1|1", "outcome": TIME}, "one time"),
         ({"Days": "5|9", "outcome": {"time": "Days"}}, "^The setting `outcome.event` is missing"),
+        ({"Dose": "0|100|500|5k", "outcome": "dose"}, "plain numbers, but also '5k'"),
+        ({"Days": "1.043|917", "Status": "1|0", "outcome": TIME}, "decimals or thousands"),
+        ({"Days": "5|9", "Censored": "1|0", "outcome": TIME | {"event": "censored"}}, "not seen"),
         ({"Exclude": "yes|yes"}, "leaves out every row"),
     ],
 )

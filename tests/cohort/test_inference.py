@@ -1,16 +1,20 @@
 """The tests of abundance and state, against libraries and on cohorts with a known answer."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
+from jinja2 import Template
 from scipy import stats
 
 from benchmarks.null_designs import design_of
 from benchmarks.real_tubes import Counted
 from levelgate.inference import wording
+from levelgate.inference.confounding import design_warnings
 from levelgate.inference.contrasts import contrasts
 from levelgate.inference.engine import CONFOUNDED, TOO_FEW, compare
 from levelgate.inference.moderation import Prior
@@ -18,6 +22,7 @@ from levelgate.inference.multiplicity import ALL_GROUPS, adjusted
 from levelgate.inference.regression import Projection
 from levelgate.inference.tables import differences
 from levelgate.populations.levels import Levels
+from levelgate.report import pages
 
 SHARES = np.array([0.04, 0.3, 0.25, 0.2, 0.11, 0.1])
 
@@ -76,9 +81,13 @@ def test_three_against_three_show_a_large_effect_and_two_against_two_say_that_th
         and tests.p_value.isna().all()
         and tests.fold_change.max() > 2.5
     )
-    assert "too few subjects to reach significance" in wording.of_abundance(tests).finding
     assert (
-        "no evidence of none" in wording.of_state(cohort(side + 1).states(design_of(side))).finding
+        "too few subjects to reach significance"
+        in wording.of_abundance(tests, design_of(side[:4])).finding
+    )
+    assert (
+        "no evidence of none"
+        in wording.of_state(cohort(side + 1).states(design_of(side)), design_of(side)).finding
     )
 
 
@@ -159,6 +168,34 @@ def test_each_contrast_is_paired_or_not_by_itself():
     np.testing.assert_allclose(tests.p_adjusted, stats.false_discovery_control(tests.p_value))
 
 
+def test_a_third_group_changes_no_other_contrast_and_is_named_if_too_small():
+    group = np.r_[[0, 1] * 3, 2]
+    counted, design = cohort(np.array([1, 3, 20])[group]), design_of(group)
+    tests, two = (
+        counted.differences(design),
+        first(counted.of_rows(np.arange(6)), design_of(group[:6])),
+    )
+    assert tests.query("contrast == '1 vs 0'").p_value.min() == two.p_value
+    assert [one[:19] for one in wording.table_warnings(tests)] == [
+        "2 vs 0 cannot reach",
+        "2 vs 1 cannot reach",
+    ]
+
+
+def test_a_small_group_that_only_varies_more_is_seldom_called_higher():
+    side = np.arange(28) < 8
+    values = np.random.default_rng(0).normal(size=(28, 2000)) * (1 + side[:, None])
+    (contrast,) = contrasts(design_of(side.astype(int)), pd.Series(np.arange(28).astype(str)))
+    assert (stats.ttest_ind(values[side], values[~side]).pvalue < 0.05).mean() > 0.13
+    assert (compare(contrast, values, np.full(values.shape, 1e-9), 0).p_value < 0.05).mean() < 0.1
+
+
+def test_a_covariate_that_nobody_has_leaves_nothing_to_test():
+    design = design_of(np.arange(8.0), seen=np.ones(8), age=np.full(8, np.nan))
+    counted = cohort(np.ones(8))
+    assert set(counted.differences(design).test) == set(counted.states(design).test) == {TOO_FEW}
+
+
 def test_a_covariate_is_no_difference_and_hides_none():
     rng = np.random.default_rng(0)
     age = rng.normal(size=60)
@@ -179,7 +216,7 @@ def test_an_outcome_that_a_covariate_gives_away_is_not_tested():
     assert set(tests.test) == {CONFOUNDED} and tests[["p_value", "fold_change"]].isna().all(
         axis=None
     )
-    assert "confounded with pen," in wording.design_warnings(design)[0]
+    assert "confounded with pen," in design_warnings(design)[0]
     paired = design_of(side, np.arange(12) // 2, day=side)
     assert set(cohort(1 + 3 * side).differences(paired).test) == {CONFOUNDED}
 
@@ -203,6 +240,10 @@ def test_a_censored_time():
     times, seen = np.minimum(event, last_visit), event < last_visit
     found = first(cohort(2**doublings), design_of(times, seen=seen))
     assert found.hazard_low < 2 < found.hazard_high < 3 and found.p_adjusted < 1e-3
+    design = design_of(times, seen=seen)
+    (counted := cohort(np.ones(150))).means[:, 0, 0] += doublings
+    said = wording.of_state(counted.states(design).assign(defines_population=False), design)
+    assert "higher in subjects with an earlier event" in said.clearest
     (contrast,) = contrasts(design_of(times, seen=seen), pd.Series(np.arange(150).astype(str)))
     cox = sm.PHReg(times, doublings[:, None], seen)
     assert contrast.x @ doublings == pytest.approx(cox.score(np.zeros(1))[0])
@@ -244,3 +285,21 @@ def test_levels_are_means_and_the_bounding_markers_are_marked():
     bounding = markers[markers.defines_population].groupby("population").marker.sum()
     assert bounding.tolist() == ["A", "A", "AB"]
     assert set(levels.markers(np.arange(3), list("ABC"), 2).marker) == {"C"}
+
+
+def test_a_population_that_one_side_lacks_has_an_open_interval_which_the_report_shows():
+    side = np.arange(12) % 2
+    found = first(cohort(side), design_of(side))
+    assert 10 < found.fold_low < found.fold_change < found.fold_high == np.inf
+    macros = (Path(pages.__file__).parent / "templates/report.html").read_text().split("{# ")[0]
+    assert ">inf<" in Template(macros).module.cell(found.fold_high)
+
+
+def test_populations_that_trade_events_are_pointed_out():
+    side = np.arange(12) % 2
+    counted = cohort(np.ones(12))
+    counted.counts[side == 1] = counted.counts[side == 1][:, [1, 0, 2, 3, 4, 5]]
+    tests = counted.differences(design_of(side))
+    for second, warnings in ("CD4+ CD3+", 1), ("CD3+ CD8+", 0):
+        names = tests.population.map({1: "CD3+ CD4+", 2: second}).fillna("other")
+        assert len(wording.table_warnings(tests.assign(name=names))) == warnings

@@ -49,7 +49,7 @@ def test_every_pair_is_compared(folder):
     folds = table(folder, "differences").query("name == 'CD19+'").set_index("contrast").fold_change
     assert folds["<b>high vs control"] == pytest.approx(4, rel=0.15) and len(folds) == 4
     headline = (folder / "results/sheet/headline.txt").read_text()
-    assert headline.startswith("The conditions differ") and "`exclude`: lost.csv" in headline
+    assert headline.startswith("The conditions differ") and "in the sheet: lost.csv" in headline
     assert "<b>" not in (folder / "results/sheet/report.html").read_text()
 
 

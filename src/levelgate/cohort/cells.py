@@ -10,13 +10,37 @@ from levelgate.errors import InputError, listing
 Cells = Mapping[str, str]  # By file. None is empty.
 
 _NUMBER = re.compile(r"([-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?) ?([a-zµμ%°/ ]*)")
-_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 # Each has the words of English, German, French and Spanish spreadsheets.
 _NO = {"no", "n", "f", "false", "nein", "falsch", "non", "faux", "falso", "-", "–", "—"}
 _YES = {"yes", "y", "t", "true", "ja", "wahr", "oui", "vrai", "si", "sí", "verdadero", "x"}
-_KEPT = {"", "na", "n/a", "nan", "#n/a", "none", "keep", "include", "included", "ok"}
-_CENSORED = {"censored", "alive", "living", "remission"}
+_KEPT = {
+    "",
+    "na",
+    "n/a",
+    "nan",
+    "#n/a",
+    "none",
+    "keep",
+    "include",
+    "included",
+    "ok",
+    "pass",
+    "not excluded",
+}
+_CENSORED = {
+    "censored",
+    "alive",
+    "living",
+    "remission",
+    "lost",
+    "lost to follow-up",
+    "lost to follow up",
+}
+# Under such a header, a yes may mean that the event was not seen.
+_REVERSED = re.compile("censor|alive|living|survived|survivor|free", re.I)
 _EVENTS = {"event", "dead", "death", "died", "deceased", "relapse", "relapsed", "progression"}
+_EVENTS |= {"not censored", "uncensored"}
 
 
 def _is_digit(key: str, digit: int) -> bool:
@@ -37,25 +61,35 @@ def numbers(column: str, cells: Cells) -> dict[str, float] | None:
     }
     found = {file: match for file, match in parsed.items() if match}
     values = {cells[file] for file in found}
-    if len(values) <= len(set(cells.values())) / 2 or (len(values) < 5 and len(found) < len(cells)):
+    units = {re.sub(r"(?<=\w)s$", "", match[2]) for match in found.values()} - {""}
+    # A few numbers that recur beside a name, as doses do beside `vehicle`, are names too.
+    are_levels = len(found) < len(cells) and len(values) < min(5, len(found) / 2 + 1)
+    if len(values) <= len(set(cells.values())) / 2 or are_levels or len(units) > 1:
         return None
-    if len({match[2].rstrip("s") for match in found.values()} - {""}) > 1:
-        return None  # As in 1A, 1B, 2A.
     read = {file: float(match[1].replace(",", ".")) for file, match in found.items()}
     odd = [file for file in cells if not math.isfinite(read.get(file, math.nan))]
-    with_commas = [file for file, match in found.items() if "," in match[1]]
+    if any(read[file] and not match[2] for file, match in found.items()):
+        odd += [file for file, match in found.items() if match[2]]
     if odd:
         each = (f"'{cells[file]}' ({file})" for file in odd)
         raise InputError(
-            f"The column '{column}' holds numbers, but also {listing(each, 8)}. Write a number "
-            "there, or leave it empty."
+            f"The column '{column}' holds plain numbers, but also {listing(each, 8)}. Write a "
+            "number there, or leave it empty."
         )
-    if with_commas and all(_MAYBE_THOUSANDS.fullmatch(found[file][1]) for file in with_commas):
-        raise InputError(
-            f"In the column '{column}', the comma in '{cells[with_commas[0]]}' could mark decimals "
-            "or thousands. Save it with decimal points, and without a mark for thousands."
-        )
+    _refuse_thousands(column, [match[1] for match in found.values()])
     return read
+
+
+def _refuse_thousands(column: str, written: list[str]) -> None:
+    """1,234 is always in doubt. So is 1.234, beside whole numbers of three digits."""
+    marked = [one for one in written if "," in one or "." in one]
+    if marked and all(map(_MAYBE_THOUSANDS.fullmatch, marked)):
+        has_hundreds = any(re.fullmatch(r"\d{3}", one) for one in written)
+        if has_hundreds or any("," in one for one in marked):
+            raise InputError(
+                f"In the column '{column}', the mark in '{marked[0]}' could be for decimals or "
+                "thousands. Write the numbers without a mark for thousands, or with four decimals."
+            )
 
 
 def events(column: str, cells: Cells) -> dict[str, float]:
@@ -68,6 +102,11 @@ def events(column: str, cells: Cells) -> dict[str, float]:
         return 0 if key in _NO | _CENSORED or _is_digit(key, 0) or is_baseline(cell) else None
 
     meanings = {cell: meaning(cell) for cell in cells.values()}
+    if _REVERSED.search(column) and not {*map(condition_key, meanings)} & (_EVENTS | _CENSORED):
+        raise InputError(
+            f"Under the header '{column}', a 1 or a yes could mean that the event was not seen. "
+            "Give a column called `event`, with 1 where it was seen and 0 where it was not."
+        )
     unknown = [cell for cell, meant in meanings.items() if meant is None]
     if unknown and not (len(meanings) == 2 and 0 in meanings.values() and unknown[0][0].isalpha()):
         raise InputError(

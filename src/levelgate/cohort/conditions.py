@@ -9,14 +9,25 @@ from levelgate.errors import Problems, listing
 
 Records = dict[int, dict[str, str]]  # Each row's cells by column, under its line number.
 
+APART = " apart"  # In a record: what is added to its visit. No header starts with a space.
 _UNLABELLED = {"", "na", "n/a", "nan", "#n/a", "?", "unknown"}
 _UNLABELLED |= {"tbd", "tbc", "tba", "pending", "to be determined"}
+_UNLABELLED |= {
+    "missing",
+    "n.d",
+    "n.a",
+    "no data",
+    "not known",
+    "not done",
+    "not available",
+    "not evaluable",
+}
 # These mean "not known" only beside two real conditions: `-` may be the opposite of `+`.
 _DASHES = {"-", "–", "—"}
 _BASELINE = re.compile(
     r"\b(?:ref(?:erence)?|controls?|ctrl|ctl|healthy|hd|hc|normal|wt|wild ?type|mock|sham|naive"
     r"|vehicle|placebo|dmso|pbs|saline|baseline|before|pre|standard|neg(?:ative)?|false|none|no|not"
-    r"|non\w+|un(?:stim|treat|infect|vacc|expos)\w*)\b|^-$"
+    r"|non\w*|un(?:stim|treat|infect|vacc|expos)\w*)\b|^-$"
 )
 
 
@@ -44,23 +55,28 @@ def spellings(cells: Iterable[str]) -> dict[str, str]:
 def unify_conditions(sheet: object, records: Records, column: str, problems: Problems) -> None:
     """Spell each condition one way, and give it to every row of its subject and visit.
 
-    A subject with several conditions at one visit is paired. Each becomes a visit of its own.
+    A subject with several conditions at one visit is paired. Each is kept `APART` from the others.
     """
     spelt = spellings(record[column] for record in records.values())
-    visits: dict[tuple[str, str], Records] = defaultdict(dict)
+    visits: dict[tuple[str, ...], Records] = defaultdict(dict)
     for line, record in records.items():
         record[column] = spelt[record[column]]
-        visits[record["subject"], record["visit"]][line] = record
-    for (subject, visit), own in visits.items():
+        visits[record["subject"], record["visit"], record[APART]][line] = record
+    is_paired = any(
+        len({one[column] for one in own.values()} - {""}) > 1 for own in visits.values()
+    )
+    for (subject, *_), own in visits.items():
         stated = {line: record for line, record in own.items() if record[column]}
         conditions = {record[column] for record in stated.values()}
-        in_tubes = {(record["tube"], record[column]) for record in stated.values()}
-        if len(conditions) < 2:
+        # Where subjects are paired, a file without a condition may be the other of its pair.
+        told = own if is_paired else stated
+        in_tubes = {(record["tube"], record[column]) for record in told.values()}
+        if len(in_tubes) > len({tube for tube, _ in in_tubes}):
+            for record in stated.values():
+                record[APART] += f" {record[column]}"
+        elif len(conditions) < 2:
             for record in own.values():
                 record[column] = min(conditions, default="")
-        elif len(in_tubes) > len({tube for tube, _ in in_tubes}):
-            for record in stated.values():
-                record["visit"] = f"{visit} {record[column]}".strip()
         else:
             each = (f"'{record[column]}' on line {line}" for line, record in stated.items())
             problems.add(
@@ -88,7 +104,7 @@ def _is_slip(one: str, other: str) -> bool:
     """One letter added, lost, changed or swapped with the next. Numbers and signs are meant."""
     if max(len(one), len(other)) < 3 or min(len(one), len(other)) < 2:
         return False
-    if re.findall(r"\d+|[-+]$", one) != re.findall(r"\d+|[-+]$", other):
+    if re.findall(r"[-+.,]?\d+|[-+]$", one) != re.findall(r"[-+.,]?\d+|[-+]$", other):
         return False
     if one[:-1] == other[:-1] and one[-2] in " _-":  # As in "group A" and "group B".
         return False

@@ -59,7 +59,7 @@ class StudyDesign:
         """Empty if there is something to compare."""
         name, values = self.outcome.name, set(self.outcome.values.values())
         if not values:
-            return f"no sample has a {name}; fill it in, or set `outcome` to another column"
+            return f"no sample has a {name}; fill it in, or set `outcome` to the column to explain"
         if len(values) == 1:
             return f"every labelled sample has the same {name}"
         if self.groups and not self.comparisons:
@@ -98,7 +98,9 @@ class StudyDesign:
             lines.append(f"Outcome: {self.outcome.name}, as {kind}.")
         pairs = {(self.subjects[file], value) for file, value in self.outcome.values.items()}
         if paired := (pd.Series([subject for subject, _ in pairs]).value_counts() > 1).sum():
-            lines.append(f"Paired, with more than one {self.outcome.name}: {paired} subjects.")
+            lines.append(
+                f"Paired: {paired} subjects appear under more than one {self.outcome.name}."
+            )
         if self.covariates:
             lines.append(f"Adjusted for: {listing(one.describe() for one in self.covariates)}.")
         return [*lines, *self.notes]

@@ -15,7 +15,9 @@ def _with_endings(stems: str, endings: str) -> list[str]:
 
 
 _NUMBERS = "id number no num nr code"
-_PEOPLE = "subject individual patient participant donor animal mouse"
+_PEOPLE = (
+    "subject individual patient participant donor animal mouse person volunteer rat pig dog monkey"
+)
 # Each column's accepted headers, best first. They include both spellings of the AML sheet. A
 # subject's name is the last resort, since two people may share one.
 HEADERS = {
@@ -25,8 +27,9 @@ HEADERS = {
         *_with_endings("filepath fcs file fcsfile", f"name {_NUMBERS}"),
     ],
     "subject": [
-        *["subject", "subjectid", "individual", "patient", "patientid", "samplenumber"],
-        *_with_endings(f"{_PEOPLE} sample", _NUMBERS),
+        *["subject", "subjectid", "individual", "patient", "patientid"],
+        *_with_endings(_PEOPLE, _NUMBERS),
+        *["pid", "ptid", "samplenumber", *_with_endings("sample", _NUMBERS)],
         *_with_endings(f"{_PEOPLE} sample", "name"),
     ],
     "condition": [
@@ -125,8 +128,6 @@ class Headers:
             if name in HEADERS
         ]
         sentences = [f"Sheet: {listing(read)}."]
-        if "subject" not in self.places:
-            sentences.append("It names no subjects, so each file is a subject of its own.")
         if others := [f"'{name}'" for name in self.attributes]:
             sentences.append(f"Other columns: {listing(others, 12)}.")
         return " ".join(sentences)

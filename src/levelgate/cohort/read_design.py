@@ -73,7 +73,7 @@ class _Reader:
         self.explained = [column]
         names_groups = settings.positive is not None or settings.reference is not None
         is_coded = bool(_CODES.fullmatch(header_key(self.headers.header(column))))
-        has_many_values = len(set(self._cells(column).values())) > len(self.subjects) / 2
+        has_many_values = len(set(self._cells(column).values())) > max(len(self.subjects) / 2, 7)
         return self._column(column, not names_groups and (has_many_values or not is_coded))
 
     def censored_time(self, settings: CohortSettings) -> tuple[Column, Column]:
@@ -131,15 +131,22 @@ class _Reader:
     def notes(self, outcome: Column, covariates: list[Column]) -> list[str]:
         notes = []
         if self.excluded:
-            notes.append(f"Left out by `exclude`: {listing(natsorted(self.excluded))}.")
+            notes.append(f"Excluded in the sheet: {listing(natsorted(self.excluded))}.")
         if not outcome.values:
             return notes
+        spelt = spellings(self.subjects.values())
+        if twins := sorted({one for one, first in spelt.items() if first not in ("", one)}):
+            notes.append(
+                f"Subjects that differ only in case or spaces stay apart: {listing(twins, 12)}."
+            )
+        if "subject" not in self.headers.places:
+            notes.append("The sheet has no `subject` column, so each file counts as a subject.")
         for column in outcome, *covariates:
             among = self.subjects if column is outcome else outcome.values
             if lacking := [file for file in among if file not in column.values]:
-                notes.append(
-                    f"Left out of the tests, for lack of {column.name}: {listing(lacking)}."
-                )
+                name = " or ".join(map(self.headers.header, self.explained))
+                name = name if column is outcome else column.name
+                notes.append(f"Left out of the tests, for lack of {name}: {listing(lacking)}.")
         batches = {row.file: row.batch for row in self.rows if row.file in outcome.values}
         if len(set(batches.values())) > 1 and "batch" not in self.explained:
             if self.headers.header("batch") not in [one.name for one in covariates]:

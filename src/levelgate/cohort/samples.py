@@ -18,7 +18,10 @@ CALIBRATION_FILES = 24
 
 @dataclass(frozen=True)
 class SheetRow:
-    """One sample. `attributes` are its cells in the sheet's other columns, by header."""
+    """One sample. `attributes` are its cells in the sheet's other columns, by header.
+
+    A paired subject's `visit` also holds its condition. The sheet's own is among the attributes.
+    """
 
     file: str
     subject: str

@@ -7,7 +7,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from levelgate.cohort.cells import is_no
-from levelgate.cohort.conditions import Records, refuse_typos, unify_conditions
+from levelgate.cohort.conditions import APART, Records, refuse_typos, spellings, unify_conditions
 from levelgate.cohort.headers import HEADERS, Headers, Lines, known_columns
 from levelgate.cohort.samples import COMBINED, SheetRow
 from levelgate.errors import InputError, Problems, listing
@@ -64,6 +64,9 @@ def read_sheet(
         problems.add(
             f"{sheet}: its column `exclude` leaves out every row. Empty it where a row stays."
         )
+    batches = spellings(record["batch"] for record in records.values())
+    for record in records.values():
+        record["batch"] = batches[record["batch"]]
     column = headers.called(outcome) or "condition"
     for name in dict.fromkeys(["condition", column]):
         unify_conditions(sheet, records, name, problems)
@@ -86,7 +89,7 @@ def _records(
             problems.add(f"{sheet}: line {line} has more cells than the header. Quote its text.")
             continue
         cells = [normalize("NFC", cell) for cell in cells[shift:]] + [""] * width
-        record = dict.fromkeys(HEADERS, "") | {"tube": "1"}
+        record = dict.fromkeys(HEADERS, "") | {"tube": "1", APART: ""}
         record |= {name: cells[at] for name, at in headers.places.items()}
         dataset = _DATASET.fullmatch(record["dataset"])
         record["dataset"] = (dataset and dataset[1]) or ""
@@ -121,10 +124,9 @@ def _rows(
             if record["dataset"]:
                 source = replace(source, dataset=int(record["dataset"]))
             lines[Path(source.path).resolve(), source.member, source.dataset].append(line)
-            ours = {
-                name: record[name] for name in ("subject", "condition", "tube", "batch", "visit")
-            }
-            others = {name: record[name] for name in headers.attributes}
+            ours = {name: record[name] for name in ("subject", "condition", "tube", "batch")}
+            ours["visit"] = f"{record['visit']}{record[APART]}".strip()
+            others = {name: record[name] for name in ("visit", *headers.attributes)}
             rows.append(SheetRow(_sample_name(record), **ours, source=source, attributes=others))
     if missing:
         problems.add(

@@ -6,6 +6,8 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
+LEVEL = 0.05  # The p-value at which a finding is claimed.
+
 
 class Shuffles:
     """Labels move between whole subjects, and never from one stratum, such as a batch, to another.

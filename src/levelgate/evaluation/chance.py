@@ -9,7 +9,6 @@ from levelgate.cohort.shuffling import Shuffles
 from levelgate.svm.holdout import score_table
 from levelgate.svm.splits import SubjectSplits
 
-LEVEL = 0.05
 _SHUFFLES = 199
 _ENOUGH_AS_GOOD = 20  # Then the p-value is known to be large (Besag and Clifford, 1991).
 _SPLITS = 8  # For each shuffle. Fewer than the score has, which can only raise the p-value.

@@ -51,6 +51,8 @@ def of_batches(classes: Classes) -> Nuisance:
 
 def _of_covariates(classes: Classes) -> Iterator[Nuisance]:
     for name, column in classes.covariates.items():
+        if (column.isna() | (column == "")).groupby(classes.labels).all().any():
+            continue  # Only its absence would predict the class.
         if column.dtype == float:
             yield Nuisance(
                 f"{COVARIATE}{name}", column.rank(pct=True).fillna(-1).to_numpy()[:, None]

@@ -7,8 +7,8 @@ import pandas as pd
 
 from levelgate.cohort.classes import Classes
 from levelgate.cohort.samples import COMBINED
+from levelgate.cohort.shuffling import LEVEL
 from levelgate.errors import listing
-from levelgate.evaluation.chance import LEVEL
 from levelgate.evaluation.intervals import paired_interval
 from levelgate.evaluation.nuisances import BATCH, COVARIATE, EVENT_COUNT
 

@@ -27,7 +27,7 @@ def compare_shares(
     tests = compare(contrast, values, noise, seed)
 
     # The fitted line passes through the mean of the samples. Two groups lie at 0 and 1 on it.
-    weights = contrast.is_compared / (1 / events + 1 / np.median(events))
+    weights = 1 / (1 / events + 1 / np.median(events))
     centre = np.average(values, axis=0, weights=weights)
     middle = np.average(contrast.x, weights=weights) if contrast.comparison else 0.5
 
@@ -47,7 +47,7 @@ def compare_shares(
 
 def _few_events(contrast: Contrast, events: np.ndarray) -> float:
     """The usual number of events at whichever end of the outcome has fewer."""
-    x, events = contrast.x[contrast.is_compared], events[contrast.is_compared]
+    x = contrast.x
     low, high = np.quantile(x, [0, 1] if contrast.comparison else [0.25, 0.75])
     return min(np.median(events[x <= low]), np.median(events[x >= high]))
 

@@ -10,9 +10,7 @@ from levelgate.cohort.design import Comparison, StudyDesign
 from levelgate.cohort.shuffling import Shuffles
 from levelgate.cohort.strata import by_unit, strata
 
-LENDER = " group"  # The covariate that keeps lent groups apart. No header starts with a space.
-_FEWEST_PAIRS = 3
-_SELF_SUFFICIENT = 12  # Two groups with fewer subjects have the other groups lend their variance.
+FEWEST_PAIRS = 3
 
 
 @dataclass
@@ -26,7 +24,6 @@ class Contrast:
     covariates: pd.DataFrame
     is_paired: bool = False  # Then each subject gives its own change with x.
     comparison: Comparison | None = None
-    is_lent: np.ndarray | None = None  # Of another group, and there only for its variance.
     left_out: tuple[str, ...] = ()  # Subjects who do not fit the pairing of the others.
 
     @property
@@ -34,13 +31,9 @@ class Contrast:
         return int(self.subject.max(initial=-1)) + 1
 
     @property
-    def is_compared(self) -> np.ndarray:
-        return np.ones(len(self.rows), bool) if self.is_lent is None else ~self.is_lent
-
-    @property
     def varies(self) -> bool:
         """Whether there is anything to compare."""
-        return len(set(self.x[self.is_compared])) > 1
+        return len(set(self.x)) > 1
 
     def mean_by_subject(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self.subject, values) / np.bincount(self.subject)
@@ -78,7 +71,7 @@ def contrasts(design: StudyDesign, files: pd.Series) -> list[Contrast]:
     if design.kind == "groups":
         return [_of_groups(one, samples, covariates) for one in design.comparisons]
     if design.events:
-        samples = samples.assign(event=design.events.of(files))
+        samples = samples.assign(event=design.events.of(files)[samples.index])
         return [_contrast(design.outcome.name, samples, _log_rank_scores(samples), covariates)]
     return [_of_number(design, samples, covariates)]
 
@@ -99,18 +92,10 @@ def _of_groups(comparison: Comparison, samples: pd.DataFrame, covariates: pd.Dat
     has_both = is_positive.groupby(own.subject).transform("nunique") == 2
     pairs = own.subject[has_both].nunique()
     singles = min(own.subject[~has_both & side].nunique() for side in (is_positive, ~is_positive))
-    is_paired = pairs >= max(singles, _FEWEST_PAIRS) or (pairs > 0 and not singles)
-    chosen = own[has_both == is_paired]
-
-    lent = samples[:0]
-    if not is_paired and chosen.subject.nunique() < _SELF_SUFFICIENT:
-        lent = samples[~samples.subject.isin(own.subject)]
-    if len(lent):
-        covariates = covariates.assign(**{LENDER: lent.value}).fillna({LENDER: ""})
-    used = pd.concat([chosen, lent])
+    is_paired = pairs >= max(singles, FEWEST_PAIRS) or (pairs > 0 and not singles)
+    used = own[has_both == is_paired]
     contrast = _contrast(comparison.name, used, used.value == comparison.positive, covariates)
     contrast.is_paired, contrast.comparison = is_paired, comparison
-    contrast.is_lent = np.arange(len(used)) >= len(chosen)
     contrast.left_out = tuple(own.subject[has_both != is_paired].unique())
     return contrast
 
@@ -134,7 +119,7 @@ def _log_rank_scores(samples: pd.DataFrame) -> pd.Series:
     """Each subject's events less those expected by its time: high for an early event.
 
     The slope of a value on these is about its lead in subjects at their event over those who are
-    still at risk then, and its test is the score test of Cox's model.
+    still at risk then, and its numerator is the score of Cox's model.
     """
     subjects = samples.drop_duplicates("subject")
     at_time = subjects.groupby("value").event.agg(["sum", "size"])

@@ -8,8 +8,8 @@ from levelgate.inference.contrasts import Contrast
 
 def plain_effects(contrast: Contrast, values: np.ndarray, quantity: str) -> pd.DataFrame:
     """A row for each column of `values`. `quantity`, such as "share", ends the means' names."""
-    own = pd.DataFrame(values[contrast.is_compared])
-    subject, x = contrast.subject[contrast.is_compared], contrast.x[contrast.is_compared]
+    own = pd.DataFrame(values)
+    subject, x = contrast.subject, contrast.x
     table = pd.DataFrame({"subjects": own.groupby(subject).mean().count()})
     if not contrast.comparison:
         return table.assign(effect_size=_rank_correlation(contrast, own))

@@ -23,11 +23,15 @@ def across(tests: Sequence[pd.DataFrame]) -> pd.DataFrame:
 
 
 def adjusted(tubes: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """All tubes' tests, the clearest first, adjusted by Benjamini and Hochberg's rule."""
+    """All tubes' tests, the clearest first, adjusted by Benjamini and Hochberg's rule.
+
+    Their column `gap`, an effect on a common scale, only breaks ties in the order.
+    """
     from scipy.stats import false_discovery_control  # Most that import this module do without it.
 
     table = pd.concat(tubes, ignore_index=True)
     table["p_value"] = table.pop("p_value")
+    gaps = table.pop("gap").abs()
     tested = table.p_value.dropna()
     table["p_adjusted"] = pd.Series(false_discovery_control(tested), tested.index, float)
-    return table.iloc[np.lexsort([-table.effect_size.abs(), table.p_value])]
+    return table.iloc[np.lexsort([-gaps, -table.effect_size.abs(), table.p_value])]

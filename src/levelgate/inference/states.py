@@ -7,10 +7,6 @@ from scipy.stats import rankdata
 from levelgate.inference.contrasts import Contrast
 from levelgate.inference.engine import compare
 
-_FEWEST_EVENTS = (
-    4  # After evening out. It is below that of a level, so slight inequality drops none.
-)
-
 
 def compare_levels(
     contrast: Contrast,
@@ -29,9 +25,8 @@ def compare_levels(
     """
     units = np.where(spreads > 0, spreads, 1)
     kept = _evened_out(contrast, totals)
-    events = events * kept[:, None]
-    levels = np.where(events >= _FEWEST_EVENTS, levels, np.nan)
-    tests = compare(contrast, levels / units, 1 / np.maximum(events, 1), seed, 1 - kept)
+    noise = 1 / (np.maximum(events, 1) * kept[:, None])
+    tests = compare(contrast, levels / units, noise, seed, feigned=1 - kept)
     slope, reach = tests.pop("slope") * units, tests.pop("reach") * units
     return tests.assign(
         difference=slope, difference_low=slope - reach, difference_high=slope + reach
@@ -46,6 +41,6 @@ def _evened_out(contrast: Contrast, totals: np.ndarray) -> np.ndarray:
     """
     if contrast.is_paired or not contrast.varies:
         return np.ones(len(totals))
-    ranks, own = rankdata(contrast.x), contrast.is_compared
-    usual = np.polyfit(ranks[own], np.log(totals[own]), 1)[0] * ranks
+    ranks = rankdata(contrast.x)
+    usual = np.polyfit(ranks, np.log(totals), 1)[0] * ranks
     return np.exp(usual.min() - usual)

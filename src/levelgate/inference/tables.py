@@ -40,7 +40,9 @@ def differences(populations: pd.DataFrame, design: StudyDesign, seed: int) -> pd
             outcome = design.outcome.of(names).to_numpy(), design.events.of(names).to_numpy()
             padded = own + 1 / np.median(events)
             table = table.join(hazard_ratios(contrast, padded, *outcome))
-        return plain_effects(contrast, own, "share").join(table)
+        return plain_effects(contrast, own, "share").join(
+            table.assign(gap=np.log(table.fold_change))
+        )
 
     return _under_each_contrast(types, design, files, test)
 
@@ -58,7 +60,9 @@ def states(
         own, spreads = levels[contrast.rows], markers.spread.to_numpy()
         totals = files.distinct_events.to_numpy()[contrast.rows]
         table = compare_levels(contrast, own, events[contrast.rows], totals, spreads, seed)
-        return plain_effects(contrast, own, "level").join(table)
+        return plain_effects(contrast, own, "level").join(
+            table.assign(gap=table.difference / spreads)
+        )
 
     return _under_each_contrast(markers.drop(columns=["column", "spread"]), design, files, test)
 

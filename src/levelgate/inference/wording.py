@@ -1,28 +1,28 @@
 """What the tests found, or why they could find nothing, in the headline's sentences."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from levelgate.cohort.design import StudyDesign
+from levelgate.cohort.shuffling import LEVEL
 from levelgate.errors import listing
-from levelgate.inference.contrasts import LENDER, Contrast, contrasts
-from levelgate.inference.engine import CONFOUNDED, own_part
+from levelgate.inference.engine import CONFOUNDED
 from levelgate.inference.multiplicity import ALL_GROUPS
 
-LEVEL = 0.05
 _SMALL = 10  # Subjects in a contrast.
-_ENTANGLED = 0.2  # An outcome with less than this part of its own gets a warning.
 
 
 @dataclass
 class Said:
     p_value: float  # For "none of these differs". NaN if nothing could be tested.
     finding: str
+    clearest: str = ""
 
 
-def of_abundance(tests: pd.DataFrame) -> Said:
+def of_abundance(tests: pd.DataFrame, design: StudyDesign) -> Said:
     if (tests.groupby("tube").population.nunique() == 1).all():
         return Said(np.nan, "there is only one population, so no share can differ.")
     if why := _why_untested(tests):
@@ -33,17 +33,19 @@ def of_abundance(tests: pd.DataFrame) -> Said:
         if np.isfinite(reach := np.sqrt(tests.fold_high / tests.fold_low).median()):
             said += f" A typical fold change is known to within {reach:.2g}-fold."
         return Said(tests.p_adjusted.min(), said + _small(tests))
+    said = f"{len(found)} of {each} populations {'differs' if len(found) == 1 else 'differ'}."
+    if lone := found.mostly_one_subject.sum():
+        said += f" In {lone} of them, most of the events are one subject's."
     best = _clearest(tests)
     effect = f"{best.fold_change:.3g}-fold ({best.fold_low:.3g} to {best.fold_high:.3g})"
+    effect += f" {_where(best, design)}"
     if pd.notna(best.get("hazard_ratio")):
         interval = f"{best.hazard_low:.3g} to {best.hazard_high:.3g}"
-        effect = f"hazard ratio {best.hazard_ratio:.3g} for each doubling ({interval})"
-    said = f"{len(found)} of {each} populations {'differs' if len(found) == 1 else 'differ'}."
-    clearest = f"The clearest is {_named(best, tests)}: {effect}, {_where(best)}."
-    return Said(tests.p_adjusted.min(), f"{said} {clearest}")
+        effect = f"hazard ratio {best.hazard_ratio:.3g} ({interval}) for each doubling"
+    return Said(tests.p_adjusted.min(), said, _sentence(_named(best, tests), effect, best))
 
 
-def of_state(tests: pd.DataFrame) -> Said:
+def of_state(tests: pd.DataFrame, design: StudyDesign) -> Said:
     if why := _why_untested(tests):
         return Said(np.nan, why)
     each, found = _counted(tests, ["tube", "population", "marker"])
@@ -51,12 +53,12 @@ def of_state(tests: pd.DataFrame) -> Said:
     if not len(found):
         return Said(tests.p_adjusted.min(), f"none of {levels} is shown to differ.{_small(tests)}")
     best = _clearest(tests)
-    way = "higher" if best.difference > 0 else "lower"
-    clearest = f"The clearest is {best.marker} in {_named(best, tests)}: {way}, {_where(best)}."
+    effect = f"{'higher' if best.difference > 0 else 'lower'} {_where(best, design)}"
+    clearest = _sentence(f"{best.marker} in {_named(best, tests)}", effect, best)
     if best.defines_population:
         clearest += " That marker also bounds the population."
     said = f"{len(found)} of {levels} {'differs' if len(found) == 1 else 'differ'}."
-    return Said(tests.p_adjusted.min(), f"{said} {clearest}")
+    return Said(tests.p_adjusted.min(), said, clearest)
 
 
 def _why_untested(tests: pd.DataFrame) -> str:
@@ -64,13 +66,13 @@ def _why_untested(tests: pd.DataFrame) -> str:
         return ""
     if (tests.test == CONFOUNDED).any():
         return "nothing can be tested, since the outcome cannot be told from the covariates."
-    return "there are too few subjects to reach significance, whatever the cells do."
+    return "the tests have too few subjects to reach significance, whatever the cells do."
 
 
-def _counted(tests: pd.DataFrame, feature: list[str]) -> tuple[int, pd.Series]:
-    """How many features were tested, and those that differ under any contrast."""
-    least = tests.groupby(feature).p_adjusted.min().dropna()
-    return len(least), least[least <= LEVEL]
+def _counted(tests: pd.DataFrame, feature: list[str]) -> tuple[int, pd.DataFrame]:
+    """How many features were tested, and a row for each that differs under any contrast."""
+    tested = tests[tests.p_value.notna()].drop_duplicates(feature)
+    return len(tested), tested[tested.p_adjusted <= LEVEL]
 
 
 def _small(tests: pd.DataFrame) -> str:
@@ -88,43 +90,39 @@ def _named(test: pd.Series, tests: pd.DataFrame) -> str:
     return f"'{test['name']}'{tube}"
 
 
-def _where(test: pd.Series) -> str:
-    word = "in" if pd.notna(test.get("positive_subjects")) else "with"
-    return f"{word} {test.contrast} (adjusted p = {test.p_adjusted:.2g})"
+def _where(test: pd.Series, design: StudyDesign) -> str:
+    return {
+        "groups": f"in {test.contrast}",
+        "number": f"with rising {test.contrast}",
+        "time": "in subjects with an earlier event",
+    }[design.kind]
 
 
-def design_warnings(design: StudyDesign) -> list[str]:
-    """Of contrasts that the covariates or the pairing weaken, whatever the cells do."""
+def _sentence(feature: str, effect: str, test: pd.Series) -> str:
+    return f"The clearest is {feature}: {effect} (adjusted p = {test.p_adjusted:.2g})."
+
+
+def table_warnings(tests: pd.DataFrame) -> list[str]:
+    """What could mislead in a table of abundance in which something was tested."""
+    each = tests[tests.contrast != ALL_GROUPS]
+    if each.p_value.isna().all():
+        return []
     warnings = []
-    for contrast in contrasts(design, pd.Series(list(design.subjects))):
-        if contrast.left_out:
-            how = "are not paired" if contrast.is_paired else "are on both sides"
-            warnings.append(
-                f"{contrast.name} leaves out the subjects who, unlike most, {how}: "
-                f"{listing(contrast.left_out, 12)}."
-            )
-        if not contrast.varies:
-            warnings.append(f"{contrast.name} is not tested: it has no samples to compare.")
-        elif (part := own_part(contrast)) < 1e-9:
-            warnings.append(
-                f"{contrast.name} is not tested: it is confounded with {_culprits(contrast)}, and "
-                "cannot be told from that."
-            )
-        elif part < _ENTANGLED:
-            warnings.append(
-                f"{contrast.name} is {1 - part:.0%} explained by {_culprits(contrast)}, so its "
-                "tests have little power."
-            )
-    return warnings
+    for contrast, own in each.groupby("contrast"):
+        counts = own[own.test != CONFOUNDED].groupby("tube").p_value.count()
+        if len(untested := counts.index[counts == 0]):
+            where = f" in tube {listing(untested)}" if tests.tube.nunique() > 1 else ""
+            warnings.append(f"{contrast} cannot reach significance{where}, and is not tested.")
+    for _, own in each[each.p_adjusted <= LEVEL].groupby(["tube", "contrast"]):
+        for one, other in combinations(own.sort_values("population").itertuples(), 2):
+            are_opposed = (one.fold_change > 1) != (other.fold_change > 1)
+            if are_opposed and _markers(one.name) == _markers(other.name):
+                warnings.append(
+                    f"'{one.name}' and '{other.name}' have the same markers and change in opposite "
+                    "ways. They may be one population whose staining shifts: try `normalisation`."
+                )
+    return list(dict.fromkeys(warnings))
 
 
-def _culprits(contrast: Contrast) -> str:
-    """The covariates that explain nearly as much by themselves, or else all together."""
-    names = [name for name in contrast.covariates if name != LENDER]
-    lent = [name for name in contrast.covariates if name == LENDER]
-    enough = 2 * own_part(contrast) + 1e-9
-
-    def is_enough(name: str) -> bool:
-        return own_part(replace(contrast, covariates=contrast.covariates[[name, *lent]])) < enough
-
-    return " and ".join(list(filter(is_enough, names)) or names)
+def _markers(name: str) -> set[str]:
+    return {word for word in name.split() if not word.strip("()").isdigit()}

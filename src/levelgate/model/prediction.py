@@ -69,7 +69,7 @@ def _relaxed(settings: Preparation, aliases: Sequence[str], check_markers: bool)
 def _for_predict(problem: str) -> str:
     if "`aliases" in problem or "`check_markers" in problem:
         return f"{problem} For `predict`, write `--alias NAME=OTHER`, or `--no-check-markers`."
-    return problem
+    return problem.replace("set `data`", "give `--data`")
 
 
 def predict_sheet(

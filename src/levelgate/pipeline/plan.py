@@ -47,6 +47,10 @@ class Plan(Study):
         lines = [*self.design.describe()]
         if self.why_no_classifier and not self.design.why_no_tests:
             lines.append(f"No classifier: {self.why_no_classifier}.")
+        if not self.design.why_no_tests:
+            from levelgate.inference.confounding import design_warnings  # No job needs it.
+
+            lines += [f"Warning: {warning}" for warning in design_warnings(self.design)]
         return lines
 
     @property

@@ -11,13 +11,14 @@ from matplotlib.lines import Line2D
 from natsort import natsorted
 
 from levelgate.cohort.design import Column, StudyDesign
+from levelgate.cohort.shuffling import LEVEL
 from levelgate.inference.multiplicity import ALL_GROUPS
 from levelgate.plots.style import GREY, PALETTE, grid_of_panels, jitter, shortened
 
 PLACE = ["tube", "population", "file"]  # Of a value in the table of populations.
 _COLOURS = [PALETTE[at] for at in (0, 4, 2, 1, 3, 5)]
 _SHAPES = "o^sDvP"
-_EACH_WAY = 4
+_PANELS = 8
 _DOTS = {"s": 11, "linewidths": 0, "alpha": 0.75, "zorder": 2, "clip_on": False}
 
 
@@ -29,8 +30,8 @@ def shares_figure(tests: pd.DataFrame, populations: pd.DataFrame, design: StudyD
         _draw(panel, 100 * own.share, "Share of events (%)", design, is_share=True)
         effect = f"{test.fold_change:.3g}-fold"
         if pd.notna(hazard := getattr(test, "hazard_ratio", None)):
-            effect = f"HR {hazard:.3g} a doubling"
-        _title(panel, test, test.name, effect, tests)
+            effect = f"HR {hazard:.3g}"
+        _title(panel, test, f"{test.name}{' *' if test.mostly_one_subject else ''}", effect, tests)
     return figure
 
 
@@ -55,11 +56,12 @@ def levels_figure(
 
 
 def clearest(tests: pd.DataFrame, change: pd.Series, feature: list[str]) -> pd.DataFrame:
-    """The clearest rises, then the clearest falls. Each feature comes once."""
+    """Each feature once. Significant rises and falls get equal room, so neither hides the other."""
     own = tests[tests.contrast != ALL_GROUPS].drop_duplicates(feature)
-    rises = change.fillna(tests.effect_size)[own.index] > 0
-    ways = own[rises].head(_EACH_WAY), own[~rises].head(_EACH_WAY)
-    return pd.concat(ways)
+    found = own[own.p_adjusted <= LEVEL]
+    first = found.groupby(change[found.index] > 0).head(_PANELS // 2).index
+    chosen = first.append(own.index.drop(first))[:_PANELS]
+    return own[own.index.isin(chosen)]
 
 
 def _panels(shown: pd.DataFrame, design: StudyDesign) -> tuple[Figure, Any]:
@@ -96,7 +98,9 @@ def _title(panel: Any, test: Any, name: str, effect: str, tests: pd.DataFrame) -
     tube = f"Tube {test.tube}: " if tests.tube.nunique() > 1 else ""
     lines = textwrap.wrap(tube + name, 28, max_lines=3, break_on_hyphens=False)
     lines += textwrap.wrap(test.contrast, 28, max_lines=2)
-    lines.append("not tested" if np.isnan(test.p_value) else f"{effect}, p = {test.p_adjusted:.2g}")
+    lines.append(
+        "not tested" if np.isnan(test.p_value) else f"{effect}, adj. p = {test.p_adjusted:.2g}"
+    )
     panel.set_title("\n".join(lines), fontsize=7)
 
 

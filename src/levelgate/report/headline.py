@@ -7,9 +7,11 @@ import pandas as pd
 
 from levelgate.cohort.classes import Classes
 from levelgate.cohort.design import StudyDesign
+from levelgate.cohort.shuffling import LEVEL
 from levelgate.evaluation.verdict import summary, verdict
+from levelgate.inference.confounding import design_warnings
 from levelgate.inference.multiplicity import simes
-from levelgate.inference.wording import LEVEL, Said, design_warnings, of_abundance, of_state
+from levelgate.inference.wording import Said, of_abundance, of_state, table_warnings
 
 
 def headline(
@@ -31,8 +33,12 @@ def headline(
         lines = [f"{opening}Found {found}. No tests and no classifier: {design.why_no_tests}."]
         return "\n".join([*lines, *(f"Note: {note}" for note in design.notes)])
 
-    parts = {"Abundance": of_abundance(tables["differences"]), "State": of_state(tables["states"])}
-    warnings, scores, is_in_doubt = design_warnings(design), "", False
+    parts = {
+        "Abundance": of_abundance(tables["differences"], design),
+        "State": of_state(tables["states"], design),
+    }
+    warnings = design_warnings(design) + table_warnings(tables["differences"])
+    scores, is_in_doubt = "", False
     if not why_no_classifier:
         brief = summary(tables["scores"], few_subjects)
         said = verdict(brief, tables["other_splits"], tables["chance"], classes)
@@ -42,12 +48,13 @@ def headline(
     p_value = float(simes(np.array([part.p_value for part in parts.values()])))
     lines = [opening + _answer(p_value, design, is_in_doubt)]
     for kind, part in parts.items():
-        lines.append(f"{kind}: {part.finding}")
+        finding = part.finding
         if p_value > LEVEL >= part.p_value:
-            lines[-1] = (
-                f"{kind}: a lead only (p = {part.p_value:.2g}), which does not hold when every "
-                "kind of test is allowed for."
+            finding = (
+                f"a lead only (p = {part.p_value:.2g}), which does not hold when every kind of "
+                "test is allowed for."
             )
+        lines.append(f"{kind}: {finding} {part.clearest}".strip())
     if why_no_classifier:
         lines.append(f"No classifier: {why_no_classifier}.")
     else:
@@ -58,7 +65,7 @@ def headline(
 
 def _answer(p_value: float, design: StudyDesign, is_in_doubt: bool) -> str:
     if np.isnan(p_value):
-        return "No finding: this design cannot reach significance."
+        return "No finding: this design cannot reach significance, for the reasons below."
     evidence = f"p = {p_value:.2g}, for all tests together"
     if p_value > LEVEL:
         return f"No finding: nothing goes beyond chance ({evidence})."

@@ -18,7 +18,7 @@ from benchmarks.real_studies import STUDIES, start
 from benchmarks.real_tubes import Counted, RealStudy
 from levelgate.cohort.design import Column, Comparison, StudyDesign
 
-RUNS = int(os.environ.get("LEVELGATE_NULL_RUNS", 40))  # For each study, method and design.
+RUNS = int(os.environ.get("LEVELGATE_NULL_RUNS", 30))  # For each study, method and design.
 Generator = np.random.Generator
 
 

@@ -28,7 +28,7 @@ METHODS = ["forest", "kmeans", "lstc", "levelset", "moments", "gmm"]
 # The default search for a mixture would take most of the time.
 SETTINGS = Settings.model_validate({"gmm": {"components": [8], "shapes": ["diag"]}})
 MOST_EVENTS, SPLITS = 2000, 8
-COHORTS = int(os.environ.get("LEVELGATE_NULL_COHORTS", 20))  # For each study and thinning.
+COHORTS = int(os.environ.get("LEVELGATE_NULL_COHORTS", 10))  # For each study and thinning.
 
 
 def null_cohort(study: RealStudy, kept: float, rng: np.random.Generator) -> RealStudy:

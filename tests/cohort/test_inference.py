@@ -303,3 +303,12 @@ def test_populations_that_trade_events_are_pointed_out():
     for second, warnings in ("CD4+ CD3+", 1), ("CD3+ CD8+", 0):
         names = tests.population.map({1: "CD3+ CD4+", 2: second}).fillna("other")
         assert len(wording.table_warnings(tests.assign(name=names))) == warnings
+
+
+def test_a_share_that_never_varies_has_no_hazard_ratio():
+    counted = cohort(np.ones(12))
+    counted.counts[:, 0] = 0
+    tests = counted.differences(design_of(np.arange(12.0), seen=np.ones(12))).set_index(
+        "population"
+    )
+    assert tests.index[tests.hazard_ratio.isna()].tolist() == [1]

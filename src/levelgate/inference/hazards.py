@@ -34,7 +34,7 @@ def hazard_ratios(
                 model = PHReg(times, values, seen, strata=pd.factorize(strata)[0], ties="efron")
                 fit = model.fit(method="bfgs")  # Newton's steps overshoot on a skewed share.
                 slope, error = fit.params[0], fit.bse[0]
-        except np.linalg.LinAlgError:
+        except ValueError:  # The share does not vary, or the covariates give it away.
             continue
         if error < _WIDEST:
             row[:] = np.exp(slope + error * ndtri([0.5, 0.025, 0.975]))

@@ -12,7 +12,7 @@ from levelgate.errors import listing
 from levelgate.inference.engine import CONFOUNDED
 from levelgate.inference.multiplicity import ALL_GROUPS
 
-_SMALL = 10  # Subjects in a contrast.
+_SMALL = 7  # Subjects in a contrast.
 
 
 @dataclass
@@ -113,10 +113,11 @@ def table_warnings(tests: pd.DataFrame) -> list[str]:
         if len(untested := counts.index[counts == 0]):
             where = f" in tube {listing(untested)}" if tests.tube.nunique() > 1 else ""
             warnings.append(f"{contrast} cannot reach significance{where}, and is not tested.")
-    for _, own in each[each.p_adjusted <= LEVEL].groupby(["tube", "contrast"]):
+    for _, own in each[each.p_value <= LEVEL].groupby(["tube", "contrast"]):
         for one, other in combinations(own.sort_values("population").itertuples(), 2):
             are_opposed = (one.fold_change > 1) != (other.fold_change > 1)
-            if are_opposed and _markers(one.name) == _markers(other.name):
+            is_claimed = min(one.p_adjusted, other.p_adjusted) <= LEVEL
+            if is_claimed and are_opposed and _markers(one.name) == _markers(other.name):
                 warnings.append(
                     f"'{one.name}' and '{other.name}' have the same markers and change in opposite "
                     "ways. They may be one population whose staining shifts: try `normalisation`."

@@ -176,6 +176,7 @@ def test_a_third_group_changes_no_other_contrast_and_is_named_if_too_small():
         first(counted.of_rows(np.arange(6)), design_of(group[:6])),
     )
     assert tests.query("contrast == '1 vs 0'").p_value.min() == two.p_value
+    tests["name"] = tests.population.map("CD{}+".format)
     assert [one[:19] for one in wording.table_warnings(tests)] == [
         "2 vs 0 cannot reach",
         "2 vs 1 cannot reach",

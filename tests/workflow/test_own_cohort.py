@@ -67,7 +67,7 @@ def test_the_run_ends_with_its_answer_and_warnings(folder):
     for part in (
         "Subjects: normal: 8; aml: 8; unlabelled: 1.",
         "Used, logicle: SS, CD15, CD13, CD45, CD16, CD56",
-        "No finding: this design cannot reach significance.",
+        "No finding: this design cannot reach significance",
         "nothing can tell the conditions from batch",
         "mean F1",
         "Only 7 subjects in one class",

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from levelgate.cohort.design import Column, StudyDesign
+from levelgate.cohort.design import StudyDesign
 from levelgate.cohort.samples import COMBINED, Key, SampleTable
 from levelgate.cohort.shuffling import Shuffles
 from levelgate.cohort.strata import by_unit, strata
@@ -130,8 +130,7 @@ def _visits(design: StudyDesign, samples: SampleTable) -> list[Visit]:
     files = pd.Series([row.file for row in samples.rows])
     numbers: dict[Key, int] = {}
     units = np.array([numbers.setdefault(row.key, len(numbers)) for row in samples.rows])
-    batch = Column("batch", {row.file: row.batch for row in samples.rows}, is_numeric=False)
-    batches = by_unit(batch.of(files).to_frame("batch"), units).batch
+    batches = by_unit(pd.DataFrame({"batch": [row.batch for row in samples.rows]}), units).batch
     table = pd.DataFrame({one.name: one.of(files) for one in design.covariates})
     covariates = by_unit(table, units).to_dict("index")
     groups = design.outcome.values if design.kind == "groups" else {}

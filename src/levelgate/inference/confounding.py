@@ -8,7 +8,8 @@ import pandas as pd
 from levelgate.cohort.design import StudyDesign
 from levelgate.errors import listing
 from levelgate.inference.contrasts import Contrast, contrasts
-from levelgate.inference.fit import NO_PART, Fit
+from levelgate.inference.fit import Fit
+from levelgate.inference.regression import NO_PART
 
 _ENTANGLED = 0.2  # An outcome with less than this part of its own gets a warning.
 

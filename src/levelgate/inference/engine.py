@@ -10,8 +10,9 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from levelgate.inference.contrasts import Contrast
-from levelgate.inference.fit import NO_PART, Fit
+from levelgate.inference.fit import Fit
 from levelgate.inference.moderation import Prior
+from levelgate.inference.regression import NO_PART
 
 TOO_FEW = "none: too few subjects"
 CONFOUNDED = "none: the outcome cannot be told from the covariates"

@@ -10,7 +10,6 @@ from levelgate.inference.contrasts import FEWEST_PAIRS, Contrast
 from levelgate.inference.regression import Projection, clipped, weights
 from levelgate.inference.subject_values import SubjectValues
 
-NO_PART = 1e-9  # An outcome with less of its own is confounded.
 # Two against two can fall in only three ways, and real data then get too many findings.
 _FEWEST_SUBJECTS, _FEWEST_ON_A_SIDE = 5, 2
 _AT_ONCE = 4_000_000  # Entries of the covariates of the features that are fitted together.

@@ -5,12 +5,14 @@ estimated, plus the known noise of counting. A subject's weight is the inverse o
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from levelgate.inference.subject_values import SubjectValues, precisions, row_medians
 
+NO_PART = 1e-9  # An outcome with less than this part of its own is confounded.
 _FEWEST_TO_CLIP = 7  # Degrees of freedom. With fewer, nothing can be called far.
 _CLIP = 2.0  # In robust standard deviations.
 
@@ -29,7 +31,7 @@ class Projection:
         vectors, lengths, _ = np.linalg.svd(roots[..., None] * covariates, full_matrices=False)
         return cls(roots, vectors * (lengths > 1e-7)[:, None])
 
-    @property
+    @cached_property
     def leverage(self) -> np.ndarray:
         return np.square(self.basis).sum(axis=2)
 
@@ -47,7 +49,7 @@ class Projection:
         for column in np.moveaxis(self.basis, 2, 0):
             lengths = lengths - (outcomes @ (self.roots * column).T) ** 2
         along = outcomes @ (self.roots * residuals).T
-        return along**2 / np.where(lengths > 1e-9 * whole, lengths, np.inf)
+        return along**2 / np.where(lengths > NO_PART * whole, lengths, np.inf)
 
 
 def weights(subjects: SubjectValues) -> np.ndarray:

@@ -80,4 +80,4 @@ def _under_each_contrast(
     features = features.reset_index(drop=True)
     table = pd.concat(features.assign(contrast=name).join(own) for name, own in tests.items())
     table.insert(features.shape[1] + 1, "test", table.pop("test"))
-    return table.assign(p_value=table.pop("p_value"))
+    return table

@@ -44,14 +44,14 @@ class Plan(Study):
         }
 
     def _describe_design(self) -> list[str]:
-        lines = [*self.design.describe()]
-        if self.why_no_classifier and not self.design.why_no_tests:
-            lines.append(f"No classifier: {self.why_no_classifier}.")
-        if not self.design.why_no_tests:
-            from levelgate.inference.confounding import design_warnings  # No job needs it.
+        lines = self.design.describe()
+        if self.design.why_no_tests:
+            return lines
+        from levelgate.inference.confounding import design_warnings  # No job needs it.
 
-            lines += [f"Warning: {warning}" for warning in design_warnings(self.design)]
-        return lines
+        if self.why_no_classifier:
+            lines.append(f"No classifier: {self.why_no_classifier}.")
+        return lines + [f"Warning: {warning}" for warning in design_warnings(self.design)]
 
     @property
     def few_subjects(self) -> str:

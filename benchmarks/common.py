@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import yaml
@@ -17,10 +17,8 @@ WORK = Path(os.environ.get("LEVELGATE_BENCHMARKS", ROOT / "results/benchmarks"))
 FULL = yaml.safe_load((ROOT / "config/full_simulation.yaml").read_text())
 CROHN = {"name": "crohn", "samples": str(SHARED / "data/crohn/samples.csv"), "positive": "CD"}
 
-Result = TypeVar("Result")
 
-
-def timed(work: Callable[[], Result]) -> tuple[float, Result]:
+def timed[Result](work: Callable[[], Result]) -> tuple[float, Result]:
     """CPU seconds: the best of three, or of as many runs as fit in two seconds."""
     times: list[float] = []
     while len(times) < 3 and sum(times) < 2:

@@ -46,7 +46,7 @@ class Cohort:
     planted: dict[str, np.ndarray] | None = None  # The places of the shifts, by kind of test.
     folds: np.ndarray | None = None  # The true fold changes of the planted populations.
 
-    def with_shifts(self, rng: np.random.Generator) -> "Cohort":
+    def with_shifts(self, rng: np.random.Generator) -> Cohort:
         """In a tenth of the populations, and a thirtieth of the levels."""
         _, fold, shift = DESIGNS[self.design]
         before, shape = self.counted.counts, self.medians.shape[1:]

@@ -2,7 +2,7 @@
 channels:
   - conda-forge
 dependencies:
-  - python=3.11
+  - python=3.14
   - pip
   - pip:
       # Snakemake reads this file from .snakemake/conda, so this path is the checkout.

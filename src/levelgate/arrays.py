@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from numbers import Integral
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,9 +14,6 @@ LARGEST = 1e30  # Past this, a value is no measurement, and float32 could not ho
 MAX_EVENTS = 100_000_000
 MAX_CHANNELS = 1_000
 MAX_VALUE = 1e150  # Squared distances between such values are still finite.
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def as_matrix(X: ArrayLike, name: str = "X", *, columns: int | None = None) -> np.ndarray:
@@ -68,9 +64,18 @@ def thinned(rows: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray
     return rows[np.sort(rng.choice(len(rows), most, replace=False, shuffle=False))]
 
 
-def in_threads(work: Callable[[Item], Result], items: Iterable[Item], n_jobs: int) -> list[Result]:
+def in_threads[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item], n_jobs: int
+) -> list[Result]:
     """`work` on each item, in order, on `n_jobs` threads (-1: one for each core)."""
     if n_jobs == 1:
         return [work(item) for item in items]
     with ThreadPoolExecutor(os.cpu_count() if n_jobs == -1 else as_count(n_jobs, "n_jobs")) as pool:
         return list(pool.map(work, items))
+
+
+def sorted_columns(X: np.ndarray) -> np.ndarray:
+    """A row for each column of X, in rising order."""
+    columns = np.array(X.T, order="C")
+    columns.sort()
+    return columns

@@ -3,13 +3,11 @@
 import sys
 import time
 from collections.abc import Collection, Iterator
-from typing import TypeVar
 
-Item = TypeVar("Item")
 _QUIET_SECONDS = 15
 
 
-def with_progress(items: Collection[Item], what: str) -> Iterator[Item]:
+def with_progress[Item](items: Collection[Item], what: str) -> Iterator[Item]:
     """Whole lines, now and then: several jobs share the terminal, or write to a cluster's log."""
     last = time.monotonic()
     for done, item in enumerate(items):

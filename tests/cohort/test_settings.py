@@ -2,9 +2,9 @@ import pytest
 import yaml
 from cohorts import ROOT
 
+from levelgate.cohort.paths import safe_names
 from levelgate.errors import Problems
 from levelgate.pipeline import code, reference
-from levelgate.pipeline.names import safe_names
 from levelgate.pipeline.settings import load_settings
 
 DEFAULT_FILE = yaml.safe_load((ROOT / "config/config.yaml").read_text())

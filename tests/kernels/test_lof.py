@@ -24,14 +24,6 @@ def test_search_finds_the_k_nearest_and_their_ties(X, k):
         assert squared[row, found].max() <= radii[row] * (1 + 1e-13)
 
 
-@pytest.mark.parametrize("n", [1, 33, 1025, 40_000])
-def test_closest_rows_at_every_depth_of_the_tree(n):
-    rng = np.random.default_rng(n)
-    X, queries = rng.normal(size=(n, 3)), 2 * rng.normal(size=(60, 3))
-    expected = oracles.squared_distances(queries, X).argmin(axis=1)
-    np.testing.assert_array_equal(NeighbourIndex(X).closest_rows(queries), expected)
-
-
 @given(oracles.matrices(least=2), st.integers(1, 30))
 def test_lof_equals_its_definition(X, k):
     k = min(k, len(X) - 1)

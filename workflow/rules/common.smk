@@ -120,7 +120,7 @@ def protocol(repeats):
 
 onstart:
     refusing(results.claim_results, plan)
-    refusing(provenance.remove_outdated, plan.inputs.paths())
+    refusing(provenance.remove_outdated, [*plan.inputs.paths(), *plan.edited_names()])
 
 
 onerror:

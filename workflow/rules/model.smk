@@ -1,11 +1,13 @@
+FEATURES = per_tube(rules.compute_features.output.features, method=CLASSIFIER)
+
+
 rule train_model:
-    """Train on all labelled subjects, and store what new subjects need."""
+    """Store what new subjects need, with a classifier trained on all labelled ones if there is one."""
     input:
         **clean_events(plan.tubes),
-        classifiers=per_tube(rules.fit.output.fitted, method=CLASSIFIER),
-        features=per_tube(rules.compute_features.output.features, method=CLASSIFIER),
-        clusterings=per_tube(rules.describe.input.fitted),
-        types=per_tube(rules.describe.output.types),
+        classifiers=per_tube(rules.fit.output.fitted, method=CLASSIFIER) if HAS_CLASSIFIER else [],
+        features=FEATURES if HAS_CLASSIFIER else [],
+        trees=per_tube(rules.describe.output.tree),
     output:
         model="<results>/model.npz",
     log:
@@ -19,7 +21,7 @@ rule train_model:
         **needs.holdouts(splits=settings.repeats),
     params:
         tubes=plan.members(*plan.tubes),
-        classes=plan.classes_to_train,
+        classes=plan.classes_to_train if HAS_CLASSIFIER else None,
         selection=settings.counted(CLASSIFIER),
         lof_k=settings.counted_lof_k(CLASSIFIER),
         svm=settings.svm,
@@ -33,7 +35,7 @@ rule list_subjects:
     """Give each subject's mean held-out score, and how often it was misclassified."""
     input:
         held_out=of_method(rules.evaluate.output.subjects, CLASSIFIER),
-        features=rules.train_model.input.features,
+        features=FEATURES,
         model=rules.train_model.output.model,
     output:
         table=table("subjects"),
@@ -56,7 +58,7 @@ rule weigh_populations:
     input:
         unpack(lambda w: clean_events([w.tube], CLASSIFIER)),
         model=rules.train_model.output.model,
-        features=rules.train_model.input.features,
+        features=FEATURES,
         types=rules.describe.output.types,
     output:
         table="<work>/evidence/{tube}.tsv",

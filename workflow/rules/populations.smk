@@ -4,15 +4,51 @@ else:
     POPULATIONS = of_method(rules.fit.output.fitted, settings.population_method)
 
 
+rule arrange:
+    """Arrange a tube's clusters as a named tree, and see how stable each is; or take a stored tree."""
+    input:
+        unpack(lambda w: clean_events([w.tube], settings.population_method)),
+        fitted=[] if plan.stored_models else POPULATIONS,
+        stored=ancient(declarable(plan.stored_models)),
+    output:
+        tree="<work>/populations/{tube}/found.npz",
+    log:
+        "<logs>/arrange/{tube}.log",
+    benchmark:
+        "<logs>/arrange/{tube}.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=needs.memory(700, plus=12, per=plan.pool_megabytes),
+        runtime=scaled(30 * (1 + settings.stability_repeats), plus=0.5, per=plan.pool_megabytes),
+    params:
+        tubes=lambda w: plan.members(w.tube),
+        stored=settings.populations_from,
+        stored_checksums=lambda w: plan.inputs.checksums(plan.stored_models),
+        method=settings.population_method,
+        options=settings.options(settings.population_method),
+        selection=settings.selection(settings.population_method),
+        most_events=settings.max_fit_events,
+        repeats=settings.stability_repeats,
+    script:
+        "../scripts/arrange.py"
+
+
 rule describe:
-    """Count, describe and name a tube's populations, on all events."""
+    """Apply the analyst's names and divisions, then count and describe a tube's populations."""
     input:
         unpack(lambda w: clean_events([w.tube])),
-        fitted=POPULATIONS,
+        found=rules.arrange.output.tree,
     output:
+        tree="<work>/populations/{tube}/tree.npz",
+        edits="<work>/populations/{tube}/edits.json",
         by_sample="<work>/populations/{tube}/by_sample.tsv",
+        parents="<work>/populations/{tube}/parents.tsv",
+        nodes="<work>/populations/{tube}/nodes.tsv",
         types="<work>/populations/{tube}/types.tsv",
         markers="<work>/populations/{tube}/markers.tsv",
+        names="<work>/populations/{tube}/names.tsv",
         events="<work>/populations/{tube}/events.tsv",
     log:
         "<logs>/describe/{tube}.log",
@@ -21,43 +57,54 @@ rule describe:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=needs.memory(700, plus=12, per=plan.largest_megabytes),
+        mem_mb=needs.memory(1000, plus=12, per=plan.largest_megabytes),
         runtime=scaled(30, plus=0.5, per=plan.largest_megabytes),
     params:
         tubes=lambda w: plan.members(w.tube),
+        names=lambda w: plan.given_names,
+        divide=lambda w: settings.divisions,
         seed=settings.seed,
     script:
         "../scripts/describe.py"
 
 
-use rule join_scores as join_population_types with:
+rule list_populations:
+    """List the populations, their tree, the names to edit, and those that could not be applied."""
     input:
-        parts=per_tube(rules.describe.output.types),
+        types=per_tube(rules.describe.output.types),
+        nodes=per_tube(rules.describe.output.nodes),
+        names=per_tube(rules.describe.output.names),
+        edits=per_tube(rules.describe.output.edits),
+        events=per_tube(rules.describe.output.events),
     output:
-        table=table("population_types"),
+        types=table("population_types"),
+        tree=table("population_tree"),
+        events=table("population_events"),
+        unapplied=table("unapplied_names"),
+        names="<work>/population_names.csv",
     log:
-        "<logs>/join_population_types.log",
+        "<logs>/list_populations.log",
     benchmark:
-        "<logs>/join_population_types.tsv"
-
-
-use rule join_scores as join_population_events with:
-    input:
-        parts=per_tube(rules.describe.output.events),
-    output:
-        table=table("population_events"),
-    log:
-        "<logs>/join_population_events.log",
-    benchmark:
-        "<logs>/join_population_events.tsv"
+        "<logs>/list_populations.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs.small_job,
+    params:
+        names=lambda w: plan.given_names,
+        divide=lambda w: settings.divisions,
+    script:
+        "../scripts/list_populations.py"
 
 
 rule list_shares:
     """Put each sample's populations beside what the sheet says of it."""
     input:
         counts=per_tube(rules.describe.output.by_sample),
+        parents=per_tube(rules.describe.output.parents),
     output:
         populations=table("populations"),
+        parents=table("parents"),
         shares=table("shares"),
     log:
         "<logs>/list_shares.log",
@@ -79,7 +126,7 @@ rule export:
     input:
         files=lambda w: sample_files(plan.rows(w.tube)),
         calibration=rules.calibrate.output.calibration,
-        fitted=rules.describe.input.fitted,
+        tree=rules.describe.output.tree,
     output:
         listing="<results>/export/{tube}/index.tsv",
     log:
@@ -100,9 +147,10 @@ rule export:
 
 
 rule plot_heatmap:
-    """Draw each population's marker levels."""
+    """Draw the tree, with each population's marker levels."""
     input:
-        types=rules.join_population_types.output.table,
+        types=rules.list_populations.output.types,
+        tree=rules.list_populations.output.tree,
     output:
         **figure("heatmap", "Populations"),
     log:

@@ -9,14 +9,15 @@ THESIS_PLOTS = [
 # What the report shows, and what the headline is worded from, so far as the design allows.
 PLOTS = [rules.plot_heatmap, rules.plot_populations, rules.plot_quality]
 TABLES = [
-    rules.join_population_types.output.table,
+    rules.list_populations.output.tree,
     rules.control_quality.output.table,
     rules.list_channels.output.table,
 ]
-ANSWERS = list(rules.compare_conditions.output if HAS_TESTS else rules.join_population_types.output)
+ANSWERS = [rules.list_populations.output.types, rules.list_populations.output.unapplied]
 if HAS_TESTS:
     PLOTS += [rules.plot_differences, rules.plot_states]
     TABLES += rules.compare_conditions.output
+    ANSWERS += rules.compare_conditions.output
 if HAS_CLASSIFIER:
     CHECKS = [rules.join_other_splits.output.table, rules.set_beside_chance.output.table]
     PLOTS += [rules.plot_scores, rules.plot_evidence]

@@ -1,10 +1,12 @@
 rule compare_conditions:
-    """Test each population's share, and each marker's level within it, under the study's design."""
+    """Test each population's shares, and each marker's level within it, under the study's design."""
     input:
         counts=per_tube(rules.describe.output.by_sample),
+        parents=per_tube(rules.describe.output.parents),
         markers=per_tube(rules.describe.output.markers),
     output:
         differences=table("differences"),
+        parent_differences=table("parent_differences"),
         states=table("states"),
     log:
         "<logs>/compare_conditions.log",

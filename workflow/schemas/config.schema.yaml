@@ -1062,6 +1062,48 @@ properties:
     description: 'The method whose clusters are reported. Default: the first of levelset,
       kmeans, gmm, lstc that is in `methods`, or else levelset.'
     title: Populations
+  population_names:
+    anyOf:
+    - type: string
+    - type: 'null'
+    default: null
+    description: An edited copy of a run's `tables/population_names.csv`. Equal names
+      merge.
+    title: Population Names
+  divide:
+    anyOf:
+    - items:
+        type: string
+      type: array
+    - additionalProperties:
+        anyOf:
+        - type: string
+        - type: 'null'
+      type: object
+    default: []
+    description: 'The names of populations to cut in two, valley or none. To choose
+      the marker, write
+
+      `{NAME: MARKER}`.'
+    title: Divide
+  populations_from:
+    anyOf:
+    - type: string
+    - type: 'null'
+    default: null
+    description: An earlier run's `model.npz`. Files are read as they were then, and
+      get its populations.
+    title: Populations From
+  stability_repeats:
+    default: 3
+    description: 'How often the populations are sought again, with another seed and
+      without a tenth of the
+
+      subjects, to measure their stability.'
+    maximum: 100
+    minimum: 0
+    title: Stability Repeats
+    type: integer
   forest:
     $ref: '#/$defs/ForestOptions'
     default:

@@ -1,14 +1,19 @@
 from levelgate.cohort.tube import open_tubes
-from levelgate.io.archive import load
+from levelgate.io.archive import load, save, to_json
 from levelgate.io.tsv import write_table
-from levelgate.methods.fitting import FittedMethod
 from levelgate.pipeline.job import current_job
 from levelgate.populations.describe import describe
+from levelgate.populations.editing import edited
+from levelgate.populations.finding import pooled_events
+from levelgate.populations.profiles import Panel
+from levelgate.populations.tree import PopulationTree
 
 with current_job() as job:
-    (tube,) = open_tubes(job.params.tubes, job.input)
-    found = describe(tube, load(job.input.fitted, FittedMethod), job.params.seed)
-    write_table(found.by_sample, job.output.by_sample)
-    write_table(found.types, job.output.types)
-    write_table(found.markers, job.output.markers)
-    write_table(found.events, job.output.events)
+    (tube,), params = open_tubes(job.params.tubes, job.input), job.params
+    found, panel = load(job.input.found, PopulationTree), Panel.of(tube.name, tube.calibration)
+    wishes = params.names, params.divide
+    tree, edits = edited(found, *wishes, panel, lambda: pooled_events(tube, params.seed))
+    save(job.output.tree, tree)
+    job.output.edits.write_text(to_json(edits), "utf-8")
+    for name, table in vars(describe(tube, tree, params.seed)).items():
+        write_table(table, getattr(job.output, name))

@@ -8,7 +8,8 @@ with current_job() as job:
     paths = zip(job.params.tubes, job.input.calibrations, strict=True)
     calibrations = {tube: load_json(path, Calibration) for tube, path in paths}
     tables = {path.stem: read_table(path) for path in job.input.tables}
-    pictures = list(map(Picture, job.input.pictures, job.input.captions, job.params.sections))
+    shown = job.input.pictures, job.input.captions, job.params.sections
+    pictures = list(map(Picture, *shown, strict=True))
     texts = job.params.texts | {
         "design": job.params.design,
         "headline": job.input.headline.read_text("utf-8"),

@@ -100,11 +100,19 @@ def predict(
     check_markers: Annotated[
         bool, Option(help="Refuse a file whose markers are not the model's.")
     ] = True,
+    fcs: Annotated[
+        bool, Option(help="Write each file again, with a population channel, in OUT_fcs/.")
+    ] = True,
 ) -> None:
-    """Score new subjects. For research: this is not a diagnostic device."""
-    from levelgate.model.prediction import predict_sheet
+    """Count, label and score new subjects. For research: this is not a diagnostic device."""
+    from levelgate.model.prediction import beside, predict_sheet
 
-    table = predict_sheet(model, sheet, data, out, alias or [], check_markers)
+    table = predict_sheet(model, sheet, data, out, alias or [], check_markers, fcs)
     for row in table[table.warning != ""].itertuples():
         print(f"Warning: subject {row.subject}: {row.warning}", file=sys.stderr)
-    print(f"{table.score.notna().sum()} of {len(table)} scored. Written to {out}")
+    if "score" in table:
+        print(f"{table.score.notna().sum()} of {len(table)} scored. Written to {out}")
+    else:
+        print(f"The model has no classifier, so nobody is scored. Shares are written to {out}")
+    counted, folder = beside(out)
+    print(f"Counts and medians: {counted}", *[f"Labelled files: {folder}/"] * fcs, sep="\n")

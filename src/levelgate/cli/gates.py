@@ -27,7 +27,7 @@ ScaleSpace = Annotated[bool, Option(help="Also follow the regions over a range o
 Page = Annotated[Path | None, Option("--out", "-o", help="The page. Default: NAME.html.")]
 
 
-def _open(context: Context) -> "SampleRegions":
+def _open(context: Context) -> SampleRegions:
     """From the options that both commands take."""
     from levelgate.one_sample import SampleRegions
 

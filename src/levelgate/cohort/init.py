@@ -141,7 +141,7 @@ def _subjects(tubes: list[_Tube]) -> list[list[str]]:
         stem = f"{Path(name).with_suffix('')} {header.source.dataset or ''}"
         return re.split(r"[/_\s-]+", stem.strip())
 
-    words = [list(map(words_of, tube.files, tube.headers)) for tube in tubes]
+    words = [list(map(words_of, tube.files, tube.headers, strict=True)) for tube in tubes]
     shared = [set.intersection(*map(set, own)) if len(own) > 1 else set() for own in words]
     everywhere = set.intersection(*shared)
 

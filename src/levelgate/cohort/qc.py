@@ -28,7 +28,7 @@ def qc_table(tube: Tube, lof_k: int, lof_cutoff: float) -> pd.DataFrame:
     notes, calibration = tube.notes, tube.calibration
 
     def kept_by_lof(file: str) -> float:
-        return (tube.store.scores(file) <= np.float32(lof_cutoff)).sum() if lof_k else np.nan
+        return int((tube.store.scores(file) <= np.float32(lof_cutoff)).sum()) if lof_k else np.nan
 
     table, labels = tube.samples().assign(tube=tube.name), calibration.labels
     noted = pd.DataFrame(notes.values())

@@ -30,7 +30,7 @@ class Tube:
         """On each of its files, in the order of its members."""
         return {file: self.store.notes[file] for one in self.members for file in one.files}
 
-    def samples(self) -> "pd.DataFrame":
+    def samples(self) -> pd.DataFrame:
         import pandas as pd
 
         rows = [(file, *member.key) for member in self.members for file in member.files]
@@ -43,7 +43,7 @@ class Tube:
         problems.refuse()
 
     @cached_property
-    def calibration(self) -> "Calibration":
+    def calibration(self) -> Calibration:
         from levelgate.preprocess.calibration import Calibration  # Most jobs do without it.
 
         return load_json(self.calibration_path, Calibration)

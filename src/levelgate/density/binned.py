@@ -30,12 +30,12 @@ class BinnedEstimate:
         """Differentiated along none, one or two axes: the density, a gradient, a Hessian entry."""
         if np.count_nonzero(self.H) > len(self.H):
             return self._by_fourier(along)
-        orders = np.bincount(np.array(along, int), minlength=len(self.H))
+        orders = np.bincount(np.array(along, int), minlength=len(self.H)).tolist()
         values = self.weights
         # A diagonal kernel is a product, so each axis is one matrix product, which also brings
         # the next axis to the front.
         for axis, order in enumerate(orders):
-            smoother = self._smoother(axis, order, _REACH + orders.max())
+            smoother = self._smoother(axis, order, _REACH + max(orders))
             values = values.reshape(len(smoother), -1).T @ smoother
         return values.reshape(self.weights.shape)
 

@@ -16,7 +16,7 @@ def bandwidth_matrix(bandwidth: ArrayLike, d: int) -> np.ndarray:
     """The kernel's covariance, from itself or from one or d standard deviations."""
     try:
         given = np.asarray(bandwidth, dtype=np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         given = np.empty(0)
     if np.isfinite(given).all():
         if given.shape in {(), (1,), (d,)} and ((given > 1e-150) & (given < 1e150)).all():

@@ -77,7 +77,7 @@ def _summed_error_pilot(moments: np.ndarray, n: int, degree: int) -> float:
     d = moments.ndim
     places = np.indices((degree + 1,) * d).reshape(d, -1).T
     places = places[(places.sum(axis=1) == degree) & (places % 2 == 0).all(axis=1)]
-    own = np.array([np.prod([_normal_moment(1, power) for power in place]) for place in places])
+    own = np.prod([[_normal_moment(1, power) for power in place] for place in places.tolist()], 1)
     own /= (2 * np.pi) ** (d / 2)
     smoothing = times_radius(moments, 1)[tuple(places.T)]
     if (d, degree) == (2, 4):

@@ -52,7 +52,7 @@ def against_chance(
 
 def _error_of_auc(labels: np.ndarray) -> float:
     """The standard deviation of the AUC of a random ranking, for the smallest class."""
-    fewest = np.bincount(labels, minlength=2).min()
+    fewest = int(np.bincount(labels, minlength=2).min())
     pairs = max(fewest * (len(labels) - fewest), 1)
     return float(np.sqrt((len(labels) + 1) / (12 * pairs)))
 

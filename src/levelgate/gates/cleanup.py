@@ -19,7 +19,7 @@ def deepest_valley(values: np.ndarray) -> float | None:
     weights = np.exp(-0.5 * (np.arange(-20, 21) / 5) ** 2)
     smooth = np.convolve(np.pad(counts, 20, "symmetric"), weights / weights.sum(), "valid")
     peaks = np.minimum(np.maximum.accumulate(smooth), np.maximum.accumulate(smooth[::-1])[::-1])
-    below = np.cumsum(counts) / max(counts.sum(), 1)
+    below = np.cumsum(counts) / max(int(counts.sum()), 1)
     # The square roots of counts have steady variance: 0.25, over about 18 smoothed bins.
     is_valley = (smooth <= peaks / 2) & (np.sqrt(peaks) - np.sqrt(smooth) > 0.5)
     is_valley &= (below > 0.05) & (below < 0.995)

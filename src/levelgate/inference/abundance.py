@@ -14,25 +14,32 @@ _UNSEEN = 0.25  # Events: what a population that is absent from a typical sample
 def compare_shares(
     contrast: Contrast, shares: np.ndarray, events: np.ndarray, seed: int
 ) -> pd.DataFrame:
-    """`shares` is (the contrast's samples, populations), each of a number of distinct `events`."""
+    """`shares` is (the contrast's samples, populations), each of a number of distinct `events`.
+
+    `events` has one column, or one for each population. A share of no events is NaN.
+    """
     if not contrast.varies:
         return pd.DataFrame(
             {"test": TOO_FEW} | dict.fromkeys([*_FOLDS, "p_value"], np.nan), range(shares.shape[1])
         )
+    is_known, events = ~np.isnan(shares), np.maximum(events, 1)
+    usual_events = np.median(events, axis=0)
     padding = _PADDING / _few_events(contrast, events)
-    values = _log_odds(shares, events[:, None], padding)
-    typical = np.clip(_share_at(values.mean(axis=0), padding), padding / 4, 1 - padding / 4)
+    values = _log_odds(shares, events, padding)
+    typical = np.clip(_share_at(_mean(values, is_known), padding), padding / 4, 1 - padding / 4)
     steepness = 1 / (typical + padding) + 1 / (1 - typical + padding)
-    noise = steepness**2 * typical * (1 - typical) / events[:, None]
+    noise = steepness**2 * typical * (1 - typical) / events
     tests = compare(contrast, values, noise, seed)
 
     # The fitted line passes through the mean of the samples. Two groups lie at 0 and 1 on it.
-    weights = 1 / (1 / events + 1 / np.median(events))
-    centre = np.average(values, axis=0, weights=weights)
-    middle = np.average(contrast.x, weights=weights) if contrast.comparison else 0.5
+    weights = is_known / (1 / events + 1 / usual_events)
+    centre = _mean(values, weights)
+    middle = _mean(contrast.x[:, None], weights) if contrast.comparison else 0.5
 
-    def fold_change(slope: np.ndarray, least: float = _UNSEEN / np.median(events)) -> np.ndarray:
-        ends = centre + np.outer([-middle, 1 - middle], slope)
+    def fold_change(
+        slope: np.ndarray, least: np.ndarray | float = _UNSEEN / usual_events
+    ) -> np.ndarray:
+        ends = centre + np.array([-middle * slope, (1 - middle) * slope])
         before, after = np.clip(_share_at(ends, padding), least, 1)
         with np.errstate(divide="ignore", invalid="ignore"):
             return after / before
@@ -45,14 +52,20 @@ def compare_shares(
     return tests
 
 
-def _few_events(contrast: Contrast, events: np.ndarray) -> float:
+def _mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Of each column. A missing value has no weight."""
+    return np.nansum(values * weights, axis=0) / np.maximum(weights.sum(axis=0), 1e-300)
+
+
+def _few_events(contrast: Contrast, events: np.ndarray) -> np.ndarray:
     """The usual number of events at whichever end of the outcome has fewer."""
     x = contrast.x
     low, high = np.quantile(x, [0, 1] if contrast.comparison else [0.25, 0.75])
-    return min(np.median(events[x <= low]), np.median(events[x >= high]))
+    fewest = np.minimum(np.median(events[x <= low], axis=0), np.median(events[x >= high], axis=0))
+    return np.maximum(fewest, 2 * _PADDING)
 
 
-def _log_odds(shares: np.ndarray, events: np.ndarray, padding: float) -> np.ndarray:
+def _log_odds(shares: np.ndarray, events: np.ndarray, padding: np.ndarray) -> np.ndarray:
     """With one padding for all samples, and less the bias that the curve gives a noisy share.
 
     A padding of so many events in each sample would make a rare population seem commoner in the
@@ -63,5 +76,5 @@ def _log_odds(shares: np.ndarray, events: np.ndarray, padding: float) -> np.ndar
     return np.log((inside + variance / (2 * inside)) / (outside + variance / (2 * outside)))
 
 
-def _share_at(log_odds: np.ndarray, padding: float) -> np.ndarray:
+def _share_at(log_odds: np.ndarray, padding: np.ndarray) -> np.ndarray:
     return (1 + 2 * padding) * (1 + np.tanh(log_odds / 2)) / 2 - padding

@@ -88,7 +88,7 @@ class Fit:
             explained=projection.explained(tamed, labellings),
         )
 
-    def of_features(self, chosen: np.ndarray) -> "Fit":
+    def of_features(self, chosen: np.ndarray) -> Fit:
         return Fit(*(values[..., chosen] for values in vars(self).values()))
 
 

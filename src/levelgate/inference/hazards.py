@@ -18,7 +18,8 @@ def hazard_ratios(
 ) -> pd.DataFrame:
     """For each doubling of a share, with its 95% interval, from Cox's model with the covariates.
 
-    Each argument has a row for each of the contrast's samples, and no share is zero.
+    Each argument has a row for each of the contrast's samples, and no share is zero. A subject with
+    a missing share is left out.
     """
     from statsmodels.duration.hazard_regression import PHReg
 
@@ -28,10 +29,14 @@ def hazard_ratios(
     strata = covariates.select_dtypes(object).assign(everyone="").agg("\t".join, axis=1)
     ratios = np.full((shares.shape[1], 3), np.nan)
     for row, own in zip(ratios, np.log2(shares).T, strict=True):
-        values = np.column_stack([contrast.mean_by_subject(own - own.mean()), numbers])
+        values = np.column_stack([contrast.mean_by_subject(own), numbers])
+        if not (has := np.isfinite(values[:, 0])).any():
+            continue
+        values[:, 0] -= values[has, 0].mean()
         try:
             with warnings.catch_warnings(action="ignore"):  # Of a fit that is then left out.
-                model = PHReg(times, values, seen, strata=pd.factorize(strata)[0], ties="efron")
+                own_strata = pd.factorize(strata[has])[0]
+                model = PHReg(times[has], values[has], seen[has], strata=own_strata, ties="efron")
                 fit = model.fit(method="bfgs")  # Newton's steps overshoot on a skewed share.
                 slope, error = fit.params[0], fit.bse[0]
         except ValueError:  # The share does not vary, or the covariates give it away.

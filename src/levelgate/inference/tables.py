@@ -25,12 +25,30 @@ def _by_file(populations: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 def differences(populations: pd.DataFrame, design: StudyDesign, seed: int) -> pd.DataFrame:
     """One tube's tests of abundance. `populations` has a row for each file and population."""
-    types = populations[_POPULATION].drop_duplicates()
-    files, wide = _by_file(
-        populations[["file", "population", "count", "of_events", "distinct_events"]]
-    )
-    shares = wide["count"][types.population].div(files.of_events, axis=0).to_numpy()
-    events = files.distinct_events.to_numpy()
+    return _tests_of_shares(populations, _POPULATION, "of_events", design, seed)
+
+
+def parent_differences(
+    populations: pd.DataFrame, parents: pd.DataFrame, design: StudyDesign, seed: int
+) -> pd.DataFrame:
+    """The same for each one's share of its parent, in the samples that have that parent.
+
+    A population with no parent but all events has had its test in `differences`.
+    """
+    within = populations.loc[populations.parent.isin(parents["name"]), parents.columns]
+    described = ["tube", "population", "name", "parent", "mostly_one_subject"]
+    return _tests_of_shares(pd.concat([parents, within]), described, "of_parent", design, seed)
+
+
+def _tests_of_shares(
+    populations: pd.DataFrame, described: list[str], whole: str, design: StudyDesign, seed: int
+) -> pd.DataFrame:
+    types = populations[described].drop_duplicates()
+    counted = populations[["file", "population", "count", "of_events", "distinct_events"]]
+    files, wide = _by_file(counted.assign(whole=populations[whole]))
+    wholes = wide["whole"][types.population]
+    shares = (wide["count"][types.population] / wholes).to_numpy()
+    events = wholes.mul(files.distinct_events / files.of_events, axis=0).to_numpy()
 
     def test(contrast: Contrast) -> pd.DataFrame:
         own = shares[contrast.rows]
@@ -38,7 +56,7 @@ def differences(populations: pd.DataFrame, design: StudyDesign, seed: int) -> pd
         if design.events and table.p_value.notna().any():
             names = files.index.to_series().iloc[contrast.rows]
             outcome = design.outcome.of(names).to_numpy(), design.events.of(names).to_numpy()
-            padded = own + 1 / np.median(events)
+            padded = own + 1 / np.maximum(np.median(events, axis=0), 1)
             table = table.join(hazard_ratios(contrast, padded, *outcome))
         return plain_effects(contrast, own, "share").join(
             table.assign(gap=np.log(table.fold_change))

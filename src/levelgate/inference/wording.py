@@ -37,12 +37,33 @@ def of_abundance(tests: pd.DataFrame, design: StudyDesign) -> Said:
     if lone := found.mostly_one_subject.sum():
         said += f" In {lone} of them, most of the events are one subject's."
     best = _clearest(tests)
-    effect = f"{best.fold_change:.3g}-fold ({best.fold_low:.3g} to {best.fold_high:.3g})"
-    effect += f" {_where(best, design)}"
-    if pd.notna(best.get("hazard_ratio")):
-        interval = f"{best.hazard_low:.3g} to {best.hazard_high:.3g}"
-        effect = f"hazard ratio {best.hazard_ratio:.3g} ({interval}) for each doubling"
-    return Said(tests.p_adjusted.min(), said, _sentence(_named(best, tests), effect, best))
+    return Said(
+        tests.p_adjusted.min(), said, _sentence(_named(best, tests), _fold(best, design), best)
+    )
+
+
+def of_parents(tests: pd.DataFrame, design: StudyDesign) -> Said:
+    if why := _why_untested(tests):
+        return Said(np.nan, why)
+    each, found = _counted(tests, ["tube", "population"])
+    if not len(found):
+        return Said(
+            tests.p_adjusted.min(), f"none of {each} shares of a parent is shown to differ."
+        )
+    best = _clearest(tests)
+    said = (
+        f"{len(found)} of {each} shares of a parent {'differs' if len(found) == 1 else 'differ'}."
+    )
+    feature = f"{_named(best, tests)} among '{best.parent}'"
+    return Said(tests.p_adjusted.min(), said, _sentence(feature, _fold(best, design), best))
+
+
+def _fold(test: pd.Series, design: StudyDesign) -> str:
+    if pd.notna(test.get("hazard_ratio")):
+        interval = f"{test.hazard_low:.3g} to {test.hazard_high:.3g}"
+        return f"hazard ratio {test.hazard_ratio:.3g} ({interval}) for each doubling"
+    interval = f"{test.fold_low:.3g} to {test.fold_high:.3g}"
+    return f"{test.fold_change:.3g}-fold ({interval}) {_where(test, design)}"
 
 
 def of_state(tests: pd.DataFrame, design: StudyDesign) -> Said:
@@ -102,7 +123,7 @@ def _sentence(feature: str, effect: str, test: pd.Series) -> str:
     return f"The clearest is {feature}: {effect} (adjusted p = {test.p_adjusted:.2g})."
 
 
-def table_warnings(tests: pd.DataFrame) -> list[str]:
+def table_warnings(tests: pd.DataFrame, types: pd.DataFrame) -> list[str]:
     """What could mislead in a table of abundance in which something was tested."""
     each = tests[tests.contrast != ALL_GROUPS]
     if each.p_value.isna().all():
@@ -113,17 +134,14 @@ def table_warnings(tests: pd.DataFrame) -> list[str]:
         if len(untested := counts.index[counts == 0]):
             where = f" in tube {listing(untested)}" if tests.tube.nunique() > 1 else ""
             warnings.append(f"{contrast} cannot reach significance{where}, and is not tested.")
-    for _, own in each[each.p_value <= LEVEL].groupby(["tube", "contrast"]):
+    changed = each[each.p_value <= LEVEL].merge(types[["tube", "population", "phenotype"]])
+    for _, own in changed.groupby(["tube", "contrast"]):
         for one, other in combinations(own.sort_values("population").itertuples(), 2):
             are_opposed = (one.fold_change > 1) != (other.fold_change > 1)
             is_claimed = min(one.p_adjusted, other.p_adjusted) <= LEVEL
-            if is_claimed and are_opposed and _markers(one.name) == _markers(other.name):
+            if is_claimed and are_opposed and one.phenotype == other.phenotype != "":
                 warnings.append(
                     f"'{one.name}' and '{other.name}' have the same markers and change in opposite "
                     "ways. They may be one population whose staining shifts: try `normalisation`."
                 )
     return list(dict.fromkeys(warnings))
-
-
-def _markers(name: str) -> set[str]:
-    return {word for word in name.split() if not word.strip("()").isdigit()}

@@ -4,12 +4,10 @@ import json
 from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, TypeAdapter
-
-Kind = TypeVar("Kind")
 
 
 def to_json(value: Any, arrays: dict[str, np.ndarray] | None = None) -> str:
@@ -31,7 +29,7 @@ def _adapter(kind: Any) -> TypeAdapter:
     return TypeAdapter(list[kind], config=ConfigDict(arbitrary_types_allowed=True))
 
 
-def build(kind: type[Kind], plain: Any) -> Kind:
+def build[Kind](kind: type[Kind], plain: Any) -> Kind:
     """Check plain data against a type's annotations, and make it an instance."""
     return _adapter(kind).validate_python([plain])[0]  # type: ignore[arg-type]
 
@@ -51,9 +49,9 @@ def load_plain(path: Path) -> Any:
         )
 
 
-def load_json(path: Path, kind: type[Kind]) -> Kind:
+def load_json[Kind](path: Path, kind: type[Kind]) -> Kind:
     return build(kind, json.loads(path.read_text("utf-8")))
 
 
-def load(path: Path, kind: type[Kind]) -> Kind:
+def load[Kind](path: Path, kind: type[Kind]) -> Kind:
     return build(kind, load_plain(path))

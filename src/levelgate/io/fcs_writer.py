@@ -26,10 +26,11 @@ def write_fcs(
     channels: Sequence[Channel],
     spillover: pd.DataFrame | None,
     time_in_seconds: bool = False,
+    remarks: dict[str, str] | None = None,
 ) -> None:
-    """Store linear values in their own type: uint32, float32 or float64."""
+    """Store linear values in their own type: uint32, float32 or float64. `remarks` are keywords."""
     unused = "$BEGINANALYSIS", "$ENDANALYSIS", "$BEGINSTEXT", "$ENDSTEXT", "$NEXTDATA"
-    keywords = dict.fromkeys(unused, "0")
+    keywords = dict.fromkeys(unused, "0") | (remarks or {})
     keywords |= {"$BYTEORD": "1,2,3,4", "$DATATYPE": _TYPES[values.dtype.name], "$MODE": "L"}
     keywords |= {"$PAR": str(len(channels)), "$TOT": str(len(values))}
     for n, (channel, column) in enumerate(zip(channels, values.T, strict=True), 1):
@@ -70,11 +71,15 @@ def write_fcs(
 
 
 def write_labelled(
-    path: Path, sample: Sample, labels: dict[str, np.ndarray], spillover: pd.DataFrame | None
+    path: Path,
+    sample: Sample,
+    labels: dict[str, np.ndarray],
+    spillover: pd.DataFrame | None,
+    remarks: dict[str, str] | None = None,
 ) -> None:
     """The sample's events in their order, with more channels, and none of its other keywords."""
     added = [Channel(name) for name in labels]
     kept = [at for at, name in enumerate(sample.header.names) if name not in labels]
     values = np.column_stack([sample.values[:, kept], *labels.values()]).astype(np.float32)
     channels = [sample.header.channels[at] for at in kept] + added
-    write_fcs(path, values, channels, spillover, sample.header.time_in_seconds)
+    write_fcs(path, values, channels, spillover, sample.header.time_in_seconds, remarks)

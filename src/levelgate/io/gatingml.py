@@ -28,6 +28,7 @@ class Shape:
     parent: str = ""
     is_ratio: bool = False  # Its one axis is the first channel over the second.
     is_raw: bool = False  # It applies before compensation.
+    title: str = ""  # Free text, which a gate's name cannot be.
 
 
 def _add(parent: xml.Element, tag: str, **attributes: object) -> xml.Element:
@@ -55,6 +56,8 @@ def write_gatingml(path: Path, gates: Mapping[str, Shape], spillover: pd.DataFra
         gate = _add(root, f"gating:{tag}", id=name)
         if parent:
             gate.set("gating:parent_id", parent)
+        if name in gates and (title := gates[name].title):
+            _add(gate, "data-type:custom_info").text = re.sub(r"[\0-\x1f]", " ", title)
         return gate
 
     def add_dimensions(gate: xml.Element, shape: Shape, box: np.ndarray | None = None) -> None:

@@ -55,7 +55,7 @@ class Sample:
     values: np.ndarray = field(repr=False)
 
     @classmethod
-    def read(cls, header: Header) -> "Sample":
+    def read(cls, header: Header) -> Sample:
         values = header.read_values()
         header.first_events = values[:FIRST_EVENTS]
         return cls(header, values)

@@ -9,9 +9,10 @@ import pandas as pd
 # Read back as text whatever they hold, so that the subjects 001, 1e3 and NA stay what they are,
 # and a column of remarks is text even when nobody has one.
 _NAMES = ["file", "subject", "visit", "batch", "condition", "tube", "population", "name", "call"]
+_OF_TREE = ["parent", "suggested_name", "phenotype", "fingerprint"]
 _REMARKS = ["flags", "note", "warning", "split", "ours", "caveat", "differing", "contrast"]
 _CHANNELS = ["channel", "marker", "reason", "compensation", "transform"]
-_TEXT = dict.fromkeys([*_NAMES, *_REMARKS, *_CHANNELS], str)
+_TEXT = dict.fromkeys([*_NAMES, *_OF_TREE, *_REMARKS, *_CHANNELS], str)
 _FORMULA = r"(?='*[-=+@\t\r])(?![-+]\d+(?:\.\d*)?\Z)"
 
 
@@ -19,17 +20,26 @@ def _guard(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and re.match(_FORMULA, cell) else cell
 
 
-def _unguard(cell: object) -> object:
+def unguarded[Cell](cell: Cell) -> Cell | str:
     return cell[1:] if isinstance(cell, str) and re.match(f"'{_FORMULA}", cell) else cell
 
 
-def write_table(table: pd.DataFrame, path: Path, *, is_sequel: bool = False) -> None:
+def write_table(
+    table: pd.DataFrame,
+    path: Path,
+    *,
+    is_sequel: bool = False,
+    sep: str = "\t",
+    encoding: str = "utf-8",
+) -> None:
     """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
     text = table.select_dtypes(object)
     table = table.copy()
     table[text.columns] = text.map(_guard)
     place = {"mode": "a", "header": False} if is_sequel else {}
-    table.rename(columns=_guard).to_csv(path, sep="\t", index=False, float_format="%.7g", **place)
+    table.rename(columns=_guard).to_csv(
+        path, sep=sep, encoding=encoding, index=False, float_format="%.7g", **place
+    )
 
 
 def read_table(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame:
@@ -44,8 +54,8 @@ def read_table(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame
         low_memory=False,
     )
     text = table.select_dtypes(object)
-    table[text.columns] = text.where(text.notna(), "").map(_unguard)
-    return table.rename(columns=_unguard)
+    table[text.columns] = text.where(text.notna(), "").map(unguarded)
+    return table.rename(columns=unguarded)
 
 
 def join_tables(

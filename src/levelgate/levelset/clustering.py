@@ -11,7 +11,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from levelgate.arrays import as_count, in_threads
 from levelgate.estimators import checked_events
-from levelgate.levelset.hierarchy import MAX_EVENTS, SIGNIFICANCE, fit_hierarchy
+from levelgate.levelset.hierarchy import MAX_EVENTS, fit_hierarchy
+from levelgate.levelset.search import SIGNIFICANCE, Constants
+
+_BRANCHES = 40  # So many at least, for `cut` to choose among.
 
 
 class LevelSetClustering(ClusterMixin, BaseEstimator):
@@ -22,9 +25,10 @@ class LevelSetClustering(ClusterMixin, BaseEstimator):
     Parameters
     ----------
     significance : The score that a valley must reach. Higher gives a coarser cut.
-    n_clusters : Cut the tree into this many populations instead.
-    max_events : The tree is fitted on at most this many events, drawn at random. A population
-        needs about 20 of them to be found.
+    n_clusters : Cut the tree into this many populations instead. If it has too few valleys,
+        populations are divided where that explains the most variance.
+    max_events : The search sees at most this many events, drawn at random, of which a population
+        needs about 30. Rarer ones that stand well apart are sought among up to a million.
     random_state : Seeds that draw, and the spreading of tied values.
     n_jobs : Threads for labelling.
 
@@ -33,8 +37,8 @@ class LevelSetClustering(ClusterMixin, BaseEstimator):
     labels_ : Each event's population, numbered from the largest.
     n_clusters_ : How many populations there are.
     scores_ : The depth, in standard errors, of the valley between each population and the one
-        that it would merge with next (NaN if it is alone). A score ranks the evidence but is no
-        p-value: the same events chose the valley and tested it.
+        that it would merge with next (NaN if it is alone, or no valley parts it). A score ranks
+        the evidence but is no p-value: the same events chose the valley and tested it.
     """
 
     def __init__(
@@ -55,7 +59,10 @@ class LevelSetClustering(ClusterMixin, BaseEstimator):
         X = checked_events(self, X, reset=True)
         least = 1 if self.n_clusters is None else as_count(self.n_clusters, "n_clusters")
         most = as_count(self.max_events, "max_events")
-        self.hierarchy_ = fit_hierarchy(X, self.random_state, most, least)
+        constants = Constants(min(self.significance, SIGNIFICANCE))
+        self.hierarchy_ = fit_hierarchy(
+            X, self.random_state, most, max(least, _BRANCHES), constants
+        )
         n_clusters, branches = self.n_clusters, len(self.hierarchy_.sizes)
         if n_clusters and n_clusters > branches:
             message = f"{n_clusters} populations were asked for, but the events allow {branches}."
@@ -72,7 +79,10 @@ class LevelSetClustering(ClusterMixin, BaseEstimator):
         return self._populations[self._branches(checked_events(self, X, reset=False))]
 
     def cut(self, significance: float | None = None, n_clusters: int | None = None) -> np.ndarray:
-        """The fitted events' labels at another place in the tree. Cuts nest, and cost no fit."""
+        """The fitted events' labels at another place in the tree. Cuts nest, and cost no fit.
+
+        Valleys weaker than those that the fit looked for need another fit.
+        """
         check_is_fitted(self)
         significance = self.significance if significance is None else significance
         n_clusters = None if n_clusters is None else as_count(n_clusters, "n_clusters")

@@ -2,13 +2,27 @@
 
 import numpy as np
 
+from levelgate.arrays import sorted_columns
+
 _FEWEST_VALUES = 5  # A channel with fewer is a set of categories, which stay apart.
 _PILE = 5  # Events at a limit.
+_COMMON = 0.0003  # A share of the events.
 
 
 def untied(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """A copy in which tied values are spread out, so that a tie makes no mode of its own."""
     return np.column_stack([_untied(np.array(column, np.float64), rng) for column in X.T])
+
+
+def untied_where_coarse(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The same, but a channel is left alone if no value of it is common enough to matter."""
+    ordered, common = sorted_columns(X), max(int(_COMMON * len(X)), _PILE)
+    is_coarse = (ordered[:, common:] == ordered[:, :-common]).any(axis=1)
+    if not is_coarse.any():
+        return X
+    spread = X.copy()
+    spread[:, is_coarse] = untied(X[:, is_coarse], rng)
+    return spread
 
 
 def _untied(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -23,14 +23,14 @@ class Features:
     gammas: tuple[float, ...] | None
 
     @classmethod
-    def of(cls, selected: SelectedEvents, fitted: FittedMethod) -> "Features":
+    def of(cls, selected: SelectedEvents, fitted: FittedMethod) -> Features:
         rows = [(fitted.features(events), len(events)) for events in selected]
         values, counts = (np.array(column) for column in zip(*rows, strict=True))
         keys = [member.key for member in selected.members]
         return cls(keys, values, counts, fitted.method.scaling, fitted.method.gammas)
 
     @classmethod
-    def joined(cls, tubes: Sequence["Features"]) -> "Features":
+    def joined(cls, tubes: Sequence[Features]) -> Features:
         """The tubes side by side, for the members that have them all."""
         places = [{key: row for row, key in enumerate(tube.keys)} for tube in tubes]
         keys = [key for key in tubes[0].keys if all(key in place for place in places)]

@@ -19,7 +19,7 @@ _POOL_VALUES = 30_000_000  # Events times channels.
 def pool(members: Iterable[np.ndarray], most: int, seed: int) -> np.ndarray:
     """At most `most` events, cutting the largest members first. `members` is read twice."""
     shapes = np.array([events.shape for events in members])
-    sizes, most = np.sort(shapes[:, 0]), min(most, _POOL_VALUES // shapes[0, 1])
+    sizes, most = np.sort(shapes[:, 0]), min(most, _POOL_VALUES // int(shapes[0, 1]))
     # The cap at which the smaller members, whole, and the rest, cut to it, fill the pool.
     even = (most - (np.cumsum(sizes) - sizes)) // np.arange(len(sizes), 0, -1)
     typical = np.median(sizes[sizes > 0]) if sizes.any() else 0

@@ -42,7 +42,7 @@ def best_mixture(X: np.ndarray, options: GmmOptions, seed: int) -> tuple[np.ndar
     return best.weights_, best.means_, _full_covariances(best)
 
 
-def _full_covariances(mixture: "GaussianMixture") -> np.ndarray:
+def _full_covariances(mixture: GaussianMixture) -> np.ndarray:
     k, d = mixture.means_.shape
     if mixture.covariance_type in ("full", "tied"):
         return np.broadcast_to(mixture.covariances_, (k, d, d)).copy()

@@ -1,13 +1,13 @@
 """The significant branches of a level set tree: populations that a person can name."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Self
 
 import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 
-from levelgate.arrays import as_matrix
-from levelgate.levelset.hierarchy import MAX_EVENTS, SIGNIFICANCE, Hierarchy, fit_hierarchy
+from levelgate.levelset.hierarchy import SCREENED_EVENTS, Hierarchy, fit_hierarchy
+from levelgate.levelset.search import SIGNIFICANCE, Constants
 from levelgate.methods.base import Clustering, require_indices
 from levelgate.settings.analysis import OnAllEvents
 
@@ -21,11 +21,11 @@ class LevelSetOptions(OnAllEvents):
 
 
 @dataclass
-class Populations(Clustering):
+class SignificantBranches(Clustering):
     Options = LevelSetOptions
     title = "Significant branches (levelset)"
     colour = "#009E73"
-    enough_events = MAX_EVENTS
+    enough_events = SCREENED_EVENTS
 
     hierarchy: Hierarchy
     population_of_branch: np.ndarray
@@ -33,13 +33,14 @@ class Populations(Clustering):
 
     @classmethod
     def describe(cls, options: LevelSetOptions) -> str:
-        tree = "the level set tree of a nearest-neighbour density"
-        return f"the shares of the significant branches of {tree}"
+        return "the shares of the populations that significant valleys of density keep apart"
 
     @classmethod
     def fit(cls, X: np.ndarray, options: LevelSetOptions, seed: int) -> Self:
-        tree = fit_hierarchy(X, seed, least_branches=options.populations or 1)
-        return cls(tree, *tree.cut(options.significance or SIGNIFICANCE, options.populations))
+        significance = options.significance or SIGNIFICANCE
+        constants = Constants(min(significance, SIGNIFICANCE))
+        tree = fit_hierarchy(X, seed, least_branches=options.populations or 1, constants=constants)
+        return cls(tree, *tree.cut(significance, options.populations))
 
     @property
     def n_clusters(self) -> int:
@@ -47,10 +48,16 @@ class Populations(Clustering):
 
     def check(self) -> None:
         tree = self.hierarchy
-        if not tree.prototypes.shape[1:] == tree.centre.shape == tree.spread.shape:
-            raise ValueError("the prototypes have other channels")
-        as_matrix(tree.prototypes)
-        require_indices(tree.branch_of_prototype, len(tree.prototypes), len(tree.sizes))
+        (k, d), curves = tree.ellipsoids.shifts.shape, tree.axes.curves
+        shapes = tree.ellipsoids.roots.shape, tree.ellipsoids.floors.shape
+        lengths = tree.axes.starts.shape, tree.axes.rates.shape, curves[:, 1].shape
+        if shapes != ((k, d, d), (k,)) or set(lengths) != {(d,)}:
+            raise ValueError("the ellipsoids have other channels")
+        if not all(
+            np.isfinite(part).all() for part in astuple(tree.axes) + astuple(tree.ellipsoids)
+        ):
+            raise ValueError("a value is not finite")
+        require_indices(tree.branch_of_ellipsoid, k, len(tree.sizes))
         require_indices(self.population_of_branch, len(tree.sizes), self.n_clusters)
 
     def label(self, X: np.ndarray) -> np.ndarray:
@@ -60,4 +67,4 @@ class Populations(Clustering):
         return self.valleys
 
 
-METHOD = Populations
+METHOD = SignificantBranches

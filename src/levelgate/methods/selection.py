@@ -44,7 +44,7 @@ class SelectedEvents:
             raise InputError(f"Tube {tube.name}: no file has a usable event. Check the gates.")
 
     @classmethod
-    def of(cls, tube: Tube, selection: Selection = ALL_EVENTS) -> "SelectedEvents":
+    def of(cls, tube: Tube, selection: Selection = ALL_EVENTS) -> SelectedEvents:
         def choose(file: str) -> np.ndarray:
             return selection.of(file, tube.store.events(file), lambda: tube.store.scores(file))
 

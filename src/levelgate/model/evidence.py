@@ -12,7 +12,8 @@ from levelgate.cohort.tube import Tube
 from levelgate.methods.base import shares
 from levelgate.methods.features import Features
 from levelgate.methods.selection import SelectedEvents
-from levelgate.model.trained import Model, TubeModel
+from levelgate.model.trained import Model, TubeFeatures
+from levelgate.populations.tree import PopulationTree
 from levelgate.svm.training import TrainedSvm
 
 _SUBJECTS = 24  # Of each class.
@@ -23,22 +24,24 @@ def evidence_table(
 ) -> pd.DataFrame:
     """For each class but the baseline, against the baseline."""
     joined, own, labelled = Features.joined(features), model.tubes[tube.name], classes.labelled()
+    assert model.classifier and own.features
+    selection = own.features.selection
     label_of = dict(zip(labelled.keys, labelled.labels.tolist(), strict=True))
     baseline = joined.values[[label_of.get(key) == 0 for key in joined.keys]]
     first = sum(one.values.shape[1] for one in features[: list(model.tubes).index(tube.name)])
 
     def some(label: int) -> SelectedEvents:
         members = [one for one in tube.members if label_of.get(one.key) == label]
-        rng = np.random.default_rng(own.selection.seed)
+        rng = np.random.default_rng(selection.seed)
         drawn = [members[at] for at in thinned(np.arange(len(members)), _SUBJECTS, rng)]
-        return SelectedEvents.of(replace(tube, members=drawn), own.selection)
+        return SelectedEvents.of(replace(tube, members=drawn), selection)
 
     tables = []
     for label, name in enumerate(model.classes[1:], 1):
         score = _of_one_tube(model.classifier.svms[label - 1], baseline, first)
-        shifts = score_shifts(own, some(label), some(0), score).round(9)
+        shifts = score_shifts(own.populations, own.features, some(label), some(0), score).round(9)
         table = types[["tube", "population", "name", "mean_share"]].assign(condition=name)
-        tables.append(table.assign(score_shift=shifts[table.population.astype(int) - 1]))
+        tables.append(table.assign(score_shift=shifts))
     return pd.concat(tables)
 
 
@@ -60,7 +63,8 @@ def _of_one_tube(
 
 
 def score_shifts(
-    tube: TubeModel,
+    tree: PopulationTree,
+    features: TubeFeatures,
     positives: Iterable[np.ndarray],
     negatives: Iterable[np.ndarray],
     score: Callable[[np.ndarray], np.ndarray],
@@ -69,17 +73,17 @@ def score_shifts(
 
     The subjects are given as their events in this tube. `score` takes rows of its features.
     """
-    n, rng = tube.populations.method.n_clusters, np.random.default_rng(tube.selection.seed)
-    usual = np.mean([shares(tube.populations.labels(events), n) for events in negatives], axis=0)
+    n, rng = len(tree.leaves), np.random.default_rng(features.selection.seed)
+    usual = np.mean([shares(tree.places(events), n) for events in negatives], axis=0)
     falls = []
     for events in positives:
-        labels = tube.populations.labels(events)
-        rows = np.tile(tube.classifier.features(events), (n + 1, 1))
+        labels = tree.places(events)
+        rows = np.tile(features.fitted.features(events), (n + 1, 1))
         for population in np.flatnonzero(shares(labels, n) > usual):
             others = events[labels != population]
             due = round(len(others) * usual[population] / (1 - usual[population]))
             kept = thinned(events[labels == population], due, rng)
-            rows[population] = tube.classifier.features(np.concatenate([others, kept]))
+            rows[population] = features.fitted.features(np.concatenate([others, kept]))
         scores = score(rows)
         falls.append(scores[n] - scores[:n])
     return np.mean(falls, axis=0)

@@ -1,4 +1,4 @@
-"""Scoring new subjects with a model."""
+"""Counting, labelling and scoring new subjects with a model."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,16 +9,21 @@ import numpy as np
 import pandas as pd
 
 from levelgate.cohort.checks import FileChecks
+from levelgate.cohort.paths import safe_names
 from levelgate.cohort.samples import Key, SampleTable, SheetRow
 from levelgate.cohort.sheet import locate_sheet, read_sheet
 from levelgate.errors import InputError, Problems, listing
-from levelgate.io.outputs import replacing
+from levelgate.io.outputs import move_into, replacing
+from levelgate.io.source import RESULTS_MARK
 from levelgate.io.tsv import write_table
 from levelgate.model.storage import load_model
-from levelgate.model.trained import Model
+from levelgate.model.trained import Model, TubeModel, TubeScore
+from levelgate.populations.counting import counts_table
+from levelgate.populations.export import export_tube
 from levelgate.preprocess.panel import spellings
 from levelgate.progress import with_progress
 from levelgate.settings.preparation import Preparation
+from levelgate.settings.workflow import Export
 
 
 def _files_by_visit(rows: Sequence[SheetRow]) -> dict[Key, dict[str, list[SheetRow]]]:
@@ -29,29 +34,65 @@ def _files_by_visit(rows: Sequence[SheetRow]) -> dict[Key, dict[str, list[SheetR
     return files
 
 
-def _predict(model: Model, key: Key, files: dict[str, list[SheetRow]]) -> dict[str, object]:
+def _predict(model: Model, key: Key, readings: dict[str, TubeScore]) -> dict[str, object]:
     """One visit's score, call, warnings and population shares."""
-    readings = {
-        name: found for name, tube in model.tubes.items() if (found := tube.read(files[name]))
-    }
+    about: dict[str, object] = {"subject": key[0], "visit": key[1]}
     warnings = [warning for reading in readings.values() for warning in reading.warnings]
-    scores = np.full((1, len(model.classes)), np.nan)
     if lacking := [name for name in model.tubes if name not in readings]:
-        warnings.append(f"no score, for lack of tube {listing(lacking)}")
-    else:
-        features = np.concatenate([one.features for one in readings.values()])
-        scores = model.classifier.scores(features[None])
-    shares = {
-        f"share in tube {name} of {number}: {population}": readings[name].shares[number - 1]
-        if name in readings
-        else np.nan
-        for name, tube in model.tubes.items()
-        for number, population in tube.population_names.items()
-    }
+        lost = "no score" if model.classifier else "some shares are missing"
+        warnings.append(f"{lost}, for lack of tube {listing(lacking)}")
+    if model.classifier:
+        scores = np.full((1, len(model.classes)), np.nan)
+        if not lacking:
+            scores = model.scores(np.concatenate([[one.features] for one in readings.values()], 1))
+        about |= model.calls(scores).iloc[0].to_dict()
     if model.is_simulated:
         warnings.append("the model was trained on the simulated demo cohort")
-    about = {"subject": key[0], "visit": key[1], **model.calls(scores).iloc[0]}
-    return about | {"warning": "; ".join(warnings)} | shares
+    about["warning"] = "; ".join(warnings)
+    for name, tube in model.tubes.items():
+        counts = readings[name].counts.sum(axis=0) if name in readings else None
+        for place, leaf in enumerate(tube.populations.leaves):
+            share = np.nan if counts is None else counts[place] / counts.sum()
+            about[f"share in tube {name} of {leaf.number}: {leaf.name}"] = share
+    return about
+
+
+def _populations(tube: TubeModel, rows: list[SheetRow], reading: TubeScore) -> pd.DataFrame:
+    """A row for each file and population, as in a run's populations.tsv."""
+    about = [(row.tube, row.file, row.subject, row.visit) for row in rows]
+    samples = pd.DataFrame(about, columns=["tube", "file", "subject", "visit"])
+    table = counts_table(samples, tube.populations, tube.populations.leaves, reading.counts)
+    columns = [f"median {label}" for label in tube.calibration.labels]
+    return table.join(pd.DataFrame(reading.medians.reshape(len(table), -1), columns=columns))
+
+
+def _tables(model: Model, rows: Sequence[SheetRow]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """That of the visits, and that of each file's populations."""
+    visits, populations = [], []
+    for key, files in with_progress(_files_by_visit(rows).items(), "Subjects"):
+        readings = {}
+        for name, tube in model.tubes.items():
+            if reading := tube.read(files[name]):
+                readings[name] = reading
+                populations.append(_populations(tube, files[name], reading))
+        visits.append(_predict(model, key, readings))
+    return pd.DataFrame(visits), pd.concat(populations or [pd.DataFrame()], ignore_index=True)
+
+
+def _export(model: Model, rows: Sequence[SheetRow], folder: Path) -> None:
+    by_tube = SampleTable(rows).by_tube
+    folder.mkdir()
+    (folder / RESULTS_MARK).touch()  # So that `init` does not take these for more samples.
+    for safe_name, name in safe_names(by_tube).items():
+        (folder / safe_name).mkdir()
+        files, tube = {row.file: row.source for row in by_tube[name]}, model.tubes[name]
+        index = folder / safe_name / "index.tsv"
+        export_tube(name, files, tube.calibration, tube.populations, Export(fcs=True), index)
+
+
+def beside(out: Path) -> tuple[Path, Path]:
+    """The table of populations, and the folder of labelled files, that go with this table."""
+    return out.with_name(f"{out.stem}_populations.tsv"), out.with_name(f"{out.stem}_fcs")
 
 
 def _relaxed(settings: Preparation, aliases: Sequence[str], check_markers: bool) -> Preparation:
@@ -79,13 +120,14 @@ def predict_sheet(
     out: Path,
     aliases: Sequence[str] = (),
     check_markers: bool = True,
+    fcs: bool = True,
 ) -> pd.DataFrame:
     """`aliases`, each "NAME=OTHER", add to the model's own."""
     model, problems = load_model(model_path), Problems()
     for tube in model.tubes.values():
         tube.calibration.settings = _relaxed(tube.calibration.settings, aliases, check_markers)
-    sheet, folder = locate_sheet(samples, data)
-    rows = read_sheet(sheet, folder, problems, model.outcome, is_to_predict=True).rows
+    sheet, data_folder = locate_sheet(samples, data)
+    rows = read_sheet(sheet, data_folder, problems, model.outcome, is_to_predict=True).rows
     if len(model.tubes) == 1 and {row.tube for row in rows} == {"1"}:  # It may have no tube column.
         rows = [replace(row, tube=next(iter(model.tubes))) for row in rows]
     if unknown := dict.fromkeys(row.tube for row in rows if row.tube not in model.tubes):
@@ -99,7 +141,14 @@ def predict_sheet(
     problems.found = [_for_predict(problem) for problem in problems.found]
     problems.refuse()
     inputs = [model_path, *(Path(source.path) for source in (sheet, *(row.source for row in rows)))]
-    with replacing([out], inputs) as (draft,):
-        visits = with_progress(_files_by_visit(rows).items(), "Subjects")
-        write_table(table := pd.DataFrame([_predict(model, *one) for one in visits]), draft)
-    return table
+    counted, folder = beside(out)
+    if fcs and folder.exists() and not (folder / RESULTS_MARK).is_file():
+        raise InputError(f"{folder}: was not made by `predict`. Choose another output.")
+    with replacing([out, counted], inputs) as drafts:
+        tables = _tables(model, rows)
+        for table, draft in zip(tables, drafts, strict=True):
+            write_table(table, draft)
+        if fcs:
+            _export(model, rows, made := drafts[0].with_name(folder.name))
+            move_into(made, folder, inputs)
+    return tables[0]

@@ -2,7 +2,6 @@
 
 import zlib
 from pathlib import Path
-from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
@@ -11,6 +10,7 @@ from levelgate.errors import InputError
 from levelgate.io.archive import build, load_plain
 from levelgate.io.source import Source
 from levelgate.methods.fitting import FittedMethod
+from levelgate.model.migration import migrated
 from levelgate.model.trained import FORMAT, Model, TubeModel
 
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ImportError, EOFError)
@@ -21,7 +21,7 @@ def load_model(path: Path) -> Model:
         try:
             plain = load_plain(path)
             if plain["format"] <= FORMAT:
-                _check_model(model := build(Model, _migrated(plain)))
+                _check_model(model := build(Model, migrated(plain)))
                 return model
         except (*_DAMAGE, BadZipFile, zlib.error):
             raise InputError(
@@ -32,21 +32,12 @@ def load_model(path: Path) -> Model:
     )
 
 
-def _migrated(plain: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 has two classes and one SVM, and other names for two parts."""
-    if plain["format"] == 1:
-        plain["outcome"] = "condition"
-        plain["classes"] = [plain.pop("negative"), plain.pop("positive")]
-        plain["classifier"] = {"n_classes": 2, "svms": [plain.pop("machine")]}
-        for tube in plain["tubes"].values():
-            tube["calibration"] = tube.pop("recipe")
-            tube["training_summary"] = tube.pop("familiar")
-    return plain
-
-
 def _check_model(model: Model) -> None:
     """Raises ValueError or IndexError for a model with a bad index, shape or value."""
     features = [_check_tube(tube) for tube in model.tubes.values()]
+    _require(features)
+    if not model.classifier:
+        return
     joined = np.concatenate(features)[None]
     for svm in model.classifier.svms:
         _require(svm.centre.shape == svm.spread.shape == joined.shape[1:])
@@ -74,14 +65,15 @@ def _check_tube(tube: TubeModel) -> np.ndarray:
         tube.training_summary.summaries.shape[1:] == (5, d)
         and tube.training_summary.spread.shape == (d,)
     )
-    _require(tube.usual_count is None or tube.usual_count > 0)
     probe = np.random.default_rng(0).normal(size=(50, d)).astype(np.float32)
-    for fitted in tube.classifier, tube.populations:
-        _check_fitted(fitted, d)
-    n_populations = tube.populations.method.n_clusters
-    _require(tube.populations.labels(probe).max() < n_populations)
-    _require(all(1 <= number <= n_populations for number in tube.population_names))
-    return tube.classifier.features(probe)
+    _check_fitted(tube.populations.fitted, d)
+    tube.populations.check(d)
+    tube.populations.places(probe)
+    if not tube.features:
+        return np.empty(0)
+    _require(tube.features.usual_count is None or tube.features.usual_count > 0)
+    _check_fitted(tube.features.fitted, d)
+    return tube.features.fitted.features(probe)
 
 
 def _check_fitted(fitted: FittedMethod, d: int) -> None:

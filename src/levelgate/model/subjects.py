@@ -15,7 +15,7 @@ def subjects_table(
     classes: Classes, held_out: pd.DataFrame, features: Sequence[Features], model: Model
 ) -> pd.DataFrame:
     joined = Features.joined(features)
-    final = dict(zip(joined.keys, model.classifier.scores(joined.values), strict=True))
+    final = dict(zip(joined.keys, model.scores(joined.values), strict=True))
     present = {name: set(own.keys) for name, own in zip(model.tubes, features, strict=True)}
     visits = pd.DataFrame(classes.visits).drop(columns="covariates")
     subjects = visits.merge(held_out, "left", ["subject", "visit"])

@@ -1,4 +1,4 @@
-"""The fitted pipeline, which scores new subjects."""
+"""The fitted pipeline, which counts the populations of new subjects and scores them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,9 +9,10 @@ import pandas as pd
 
 from levelgate.cohort.matching import as_in_training
 from levelgate.cohort.samples import SheetRow
-from levelgate.methods.base import shares
 from levelgate.methods.fitting import FittedMethod
 from levelgate.methods.selection import Selection
+from levelgate.populations.counting import medians
+from levelgate.populations.tree import PopulationTree
 from levelgate.preprocess.calibration import NO_MATRIX, Calibration
 from levelgate.preprocess.outlier_scores import outlier_scores
 from levelgate.preprocess.summary import summarise
@@ -30,7 +31,7 @@ class TrainingSummary:
     fewest_events: int
 
     @classmethod
-    def of(cls, summaries: np.ndarray, counts: np.ndarray) -> "TrainingSummary":
+    def of(cls, summaries: np.ndarray, counts: np.ndarray) -> TrainingSummary:
         inner = summaries[counts > 0, 1:-1]
         spread = np.median(np.ptp(inner, axis=1), axis=0)
         known = cls(inner, np.where(spread > 0, spread, 1), 0, int(counts[counts > 0].min()))
@@ -52,22 +53,41 @@ class TrainingSummary:
 class TubeScore:
     """What one tube says of a new subject."""
 
-    features: np.ndarray
-    shares: np.ndarray
+    features: np.ndarray  # Empty if the model has no classifier.
+    counts: np.ndarray  # (files, populations)
+    medians: np.ndarray  # (files, populations, channels)
     warnings: list[str]
+
+
+@dataclass
+class TubeFeatures:
+    """How a subject's events in one tube become the classifier's features."""
+
+    fitted: FittedMethod
+    lof_k: int
+    selection: Selection
+    usual_count: int | None  # Of a training subject's events. Format 1 has none.
+
+    def of(self, rows: Sequence[SheetRow], files: list[np.ndarray]) -> np.ndarray:
+        if self.usual_count:
+            files = as_in_training(files, self.usual_count, self.selection.seed)
+        chosen = [
+            self.selection.of(row.file, events, partial(self._scores, events))
+            for row, events in zip(rows, files, strict=True)
+        ]
+        return self.fitted.features(np.concatenate(chosen))
+
+    def _scores(self, events: np.ndarray) -> np.ndarray:
+        return outlier_scores(events, [self.lof_k])[0]
 
 
 @dataclass
 class TubeModel:
     calibration: Calibration
-    lof_k: int
-    selection: Selection
-    classifier: FittedMethod
-    populations: FittedMethod
-    population_names: dict[int, str]  # By number, from 1.
+    populations: PopulationTree
+    features: TubeFeatures | None  # None in a model without a classifier.
     training_summary: TrainingSummary
-    usual_count: int | None = None  # Of a training subject's events. Format 1 has none.
-    compensations: list[str] = field(default_factory=list)  # Of the training files; likewise.
+    compensations: list[str] = field(default_factory=list)  # Of the training files, from format 2.
 
     def read(self, rows: Sequence[SheetRow]) -> TubeScore | None:
         """From one subject's files of this tube. None if they have no usable event."""
@@ -92,22 +112,11 @@ class TubeModel:
             2 * total < self.training_summary.fewest_events
         ):  # Noisy shares can pass for abnormal ones.
             warnings.append(f"{rows[0].file} has under half the events of any training sample")
-        counted = shares(
-            self.populations.labels(np.concatenate(every)), self.populations.method.n_clusters
-        )
-        return TubeScore(self._features(rows, every), counted, warnings)
-
-    def _features(self, rows: Sequence[SheetRow], files: list[np.ndarray]) -> np.ndarray:
-        if self.usual_count:
-            files = as_in_training(files, self.usual_count, self.selection.seed)
-        chosen = [
-            self.selection.of(row.file, events, partial(self._scores, events))
-            for row, events in zip(rows, files, strict=True)
-        ]
-        return self.classifier.features(np.concatenate(chosen))
-
-    def _scores(self, events: np.ndarray) -> np.ndarray:
-        return outlier_scores(events, [self.lof_k])[0]
+        n, places = len(self.populations.leaves), list(map(self.populations.places, every))
+        counts = np.array([np.bincount(own, minlength=n) for own in places])
+        middles = np.array([medians(*pair, n) for pair in zip(every, places, strict=True)])
+        features = self.features.of(rows, every) if self.features else np.empty(0)
+        return TubeScore(features, counts, middles, warnings)
 
 
 @dataclass
@@ -118,7 +127,12 @@ class Model:
     outcome: str  # The header of the sheet's column.
     classes: list[str]  # Of two, the second is the positive one.
     tubes: dict[str, TubeModel]
-    classifier: Classifier
+    classifier: Classifier | None  # None, with no classes, if the design allowed none.
+
+    def scores(self, features: np.ndarray) -> np.ndarray:
+        """(rows, classes), from the joined features of all tubes."""
+        assert self.classifier
+        return self.classifier.scores(features)
 
     def calls(self, scores: np.ndarray) -> pd.DataFrame:
         """(rows, classes) scores as users get them. A row of NaN gets no call.

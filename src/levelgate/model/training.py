@@ -1,9 +1,8 @@
-"""Training on all labelled subjects, and keeping everything that new subjects need."""
+"""Keeping everything that new subjects need, with a classifier trained on all labelled ones."""
 
 from importlib.metadata import version
 
 import numpy as np
-import pandas as pd
 
 from levelgate.cohort.classes import Classes
 from levelgate.cohort.matching import MatchedStore
@@ -11,34 +10,30 @@ from levelgate.cohort.tube import Tube
 from levelgate.evaluation.holdouts import Evaluation
 from levelgate.methods.fitting import FittedMethod
 from levelgate.methods.selection import Selection
-from levelgate.model.trained import FORMAT, Model, TrainingSummary, TubeModel
+from levelgate.model.trained import FORMAT, Model, TrainingSummary, TubeFeatures, TubeModel
+from levelgate.populations.tree import PopulationTree
 
 
-def tube_model(
-    tube: Tube,
-    classifier: FittedMethod,
-    clustering: FittedMethod,
-    population_types: pd.DataFrame,
-    classes: Classes,
-    selection: Selection,
-    lof_k: int,
-) -> TubeModel:
+def tube_features(
+    tube: Tube, fitted: FittedMethod, classes: Classes, selection: Selection, lof_k: int
+) -> TubeFeatures:
+    usual_count = MatchedStore(tube, classes, lof_k, selection.seed).usual_count
+    return TubeFeatures(fitted, lof_k, selection, usual_count)
+
+
+def tube_model(tube: Tube, tree: PopulationTree, features: TubeFeatures | None) -> TubeModel:
     notes = tube.notes.values()
     summaries = np.array([one["summary"] for one in notes], float)
-    numbers = population_types.population.astype(int).tolist()
-    return TubeModel(
-        tube.calibration,
-        lof_k,
-        selection,
-        classifier,
-        clustering,
-        dict(zip(numbers, population_types["name"], strict=True)),
-        TrainingSummary.of(summaries, np.array([one["events_used"] for one in notes])),
-        MatchedStore(tube, classes, lof_k, selection.seed).usual_count,
-        sorted({one["compensation"] for one in notes}),
-    )
+    summary = TrainingSummary.of(summaries, np.array([one["events_used"] for one in notes]))
+    compensations = sorted({one["compensation"] for one in notes})
+    return TubeModel(tube.calibration, tree, features, summary, compensations)
 
 
-def train_model(tubes: dict[str, TubeModel], evaluation: Evaluation, is_simulated: bool) -> Model:
-    labels = evaluation.classes.outcome, evaluation.classes.names
-    return Model(FORMAT, version("levelgate"), is_simulated, *labels, tubes, evaluation.trained())
+def train_model(
+    tubes: dict[str, TubeModel], evaluation: Evaluation | None, is_simulated: bool
+) -> Model:
+    about = FORMAT, version("levelgate"), is_simulated
+    if not evaluation:
+        return Model(*about, "condition", [], tubes, None)
+    classes = evaluation.classes
+    return Model(*about, classes.outcome, classes.names, tubes, evaluation.trained())

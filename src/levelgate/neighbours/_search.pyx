@@ -10,7 +10,7 @@ import numpy as np
 from libc.math cimport sqrt, sqrtf
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from levelgate._simd cimport LANES, count_bits, dispatched, lowest_bit
+from levelgate._simd cimport LANES, count_bits, dispatched
 from levelgate.neighbours._tree cimport (
     Walk, Walker, begin, lanes_within, select, squared_distance, widen
 )
@@ -194,38 +194,3 @@ def search(tree, const double[:, ::1] points, const float[:, ::1] rounded,
         if done == m:
             return np.asarray(starts), positions[:starts[m]].copy(), np.asarray(radii)
         positions = np.resize(positions, 2 * len(positions))  # Ties took more than k each.
-
-
-cdef inline float least(const float* values) noexcept nogil:
-    cdef float smallest = values[0]
-    cdef int lane
-    for lane in range(LANES):
-        smallest = min(smallest, values[lane])
-    return smallest
-
-
-cdef dispatched closest_position(Walk* walk, const float* query) noexcept nogil:
-    cdef float best = EVERYTHING, limit = 0, here
-    cdef int at, winner = 0
-    begin(walk, query)
-    while not walk.n_seen:  # Down by the nearest boxes to a first leaf.
-        limit = max(limit, least(walk.gap + (walk.n_open - 1) * LANES))
-        widen(walk, limit)
-    widen(walk, least(walk.distance))
-    for at in range(walk.n_seen):
-        here = least(walk.distance + at * LANES)
-        winner = at if here < best else winner
-        best = min(best, here)
-    at = lowest_bit(lanes_within(walk.distance + winner * LANES, best))
-    return walk.leaf[winner] * LANES + at
-
-
-def closest(tree, const float[:, ::1] rounded):
-    """The position of each query's nearest point, to float32's precision."""
-    cdef Walker walker = Walker(tree)
-    cdef int32_t[::1] out = np.empty(rounded.shape[0], np.int32)
-    cdef Py_ssize_t i
-    with nogil:
-        for i in range(out.shape[0]):
-            out[i] = closest_position(&walker.walk, &rounded[i, 0])
-    return np.asarray(out)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levelgate.neighbours._search import closest, search
+from levelgate.neighbours._search import search
 from levelgate.neighbours.tree import BoxTree
 
 BLOCK = 4096  # Queries in one call of the kernel. Fixed, so that threads change no result.
@@ -50,9 +50,3 @@ class NeighbourIndex:
         lanes = np.arange(min(k, len(self.points)))
         neighbours = [near.positions[near.starts[:-1, None] + lanes] for near in found]
         return np.concatenate(neighbours), np.concatenate([near.squared_radii for near in found])
-
-    def closest_rows(self, queries: np.ndarray) -> np.ndarray:
-        """The row of X nearest to each query, to the precision of float32."""
-        parts = np.array_split(queries, len(queries) // (8 * BLOCK) + 1)  # To stay in the cache.
-        found = [closest(self.tree, self.tree.rounded(part)) for part in parts]
-        return self.order[np.concatenate(found)]

@@ -52,7 +52,9 @@ class Inputs:
         study = self.study
         samples = [study.sheet, *(row.source for row in study.samples.rows)] if study.sheet else []
         paths = [source.path for source in (*samples, *self.side_files())]
-        return [*paths, study.settings.calibration] if study.settings.calibration else paths
+        settings = study.settings
+        earlier = settings.calibration, settings.population_names, settings.populations_from
+        return [*paths, *filter(None, earlier)]
 
     def check(self, problems: Problems) -> list[str]:
         """Check every file, unless it has passed, and say how the files will be read.

@@ -32,6 +32,7 @@ class Job:
     output: Any
     params: Any
     wildcards: Any
+    results: Path  # The folder to which the outputs will go.
 
 
 def drafts_folder(results: Path) -> Path:
@@ -43,7 +44,7 @@ def current_job() -> Iterator[Job]:
     """The job of the running script. Whatever goes wrong within it reaches the rule's log."""
     snakemake = sys.modules["__main__"].snakemake
     log = Path(snakemake.log[0])
-    of_run = drafts_folder(Path(*log.parts[:2]))
+    of_run = drafts_folder(results := Path(*log.parts[:2]))
     try:
         drafts = Path(mkdtemp(dir=of_run))
         log.write_text("")
@@ -53,7 +54,7 @@ def current_job() -> Iterator[Job]:
             for folder in reversed(Path(path).parents):
                 (drafts / folder).mkdir(exist_ok=True)
         inputs, outputs = _paths(snakemake.input, Path()), _paths(snakemake.output, drafts)
-        yield Job(inputs, outputs, snakemake.params, snakemake.wildcards)
+        yield Job(inputs, outputs, snakemake.params, snakemake.wildcards, results)
         _deliver(drafts, log)
     except Exception as error:
         if not of_run.exists():

@@ -10,15 +10,16 @@ from typing import Any
 
 from levelgate.cohort.classes import Classes
 from levelgate.cohort.design import StudyDesign
+from levelgate.cohort.paths import chunks, safe_names
 from levelgate.cohort.samples import SheetRow, VisitFiles
 from levelgate.errors import Problems
 from levelgate.io.source import Source
 from levelgate.methods.lstc import THESIS_OPTIONS
 from levelgate.pipeline.inputs import Inputs
-from levelgate.pipeline.names import chunks, safe_names
 from levelgate.pipeline.resources import Needs
 from levelgate.pipeline.settings import Settings
 from levelgate.pipeline.study import Study
+from levelgate.populations.names_file import edited_files
 
 _AML_FILES = 359 * 8
 
@@ -100,6 +101,16 @@ class Plan(Study):
         if self.is_simulated:
             return sorted({str(Path(row.source.path).parent) for row in rows})
         return declarable([row.source for row in rows])
+
+    def edited_names(self) -> list[Path]:
+        return edited_files(
+            self.folder / "tables", self.folder / "intermediate/population_names.csv"
+        )
+
+    @property
+    def stored_models(self) -> list[Source]:
+        """That of `populations_from`, if there is one."""
+        return [Source(path) for path in [self.settings.populations_from] if path]
 
     def needs(self) -> Needs:
         forest = self.settings.options("forest")

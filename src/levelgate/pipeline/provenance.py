@@ -90,9 +90,9 @@ class Provenance:
         record = _read(self._record_path(job.log[0]))
         if not (before := record.get("made_from")):
             return ParamsChange({"not recorded"}, set(), set(job.output))
-        # Of an export, Snakemake knows only the index.
-        exported = (file for file in record["files"] if file.startswith("export/"))
-        if missing := {file for file in exported if not (self._results / file).exists()}:
+        # Of an export, Snakemake knows only the index. It would overwrite a names file it knew of.
+        undeclared = (file for file in record["files"] if file.startswith(("export/", "tables/")))
+        if missing := {file for file in undeclared if not (self._results / file).exists()}:
             return ParamsChange(missing, set(), set(job.output))
         changed = {key for key in now | before if now.get(key) != before.get(key)}
         described = ({f"{key}={one.get(key)}" for key in changed} for one in (before, now))
@@ -113,7 +113,7 @@ class Provenance:
         path.write_text(json.dumps(record, indent=1))
         delivered.unlink(missing_ok=True)
 
-    def remove_outdated(self, inputs: Iterable[str]) -> None:
+    def remove_outdated(self, inputs: Iterable[str | Path]) -> None:
         """Remove what earlier runs made from other settings, files or code, and nothing else.
 
         `inputs` are the user's files, which stay even if an earlier run made them.
@@ -148,7 +148,7 @@ class Provenance:
         try:
             now = self._made_from(record["rule"], _frozen(record["wildcards"]))
         # Its tube or chunk is gone, or the design no longer allows it.
-        except (InputFunctionException, SystemExit):
+        except InputFunctionException, SystemExit:
             return False
         return now == record["made_from"]
 
@@ -165,7 +165,7 @@ def _read(path: Path) -> dict[str, Any]:
     """A record that is missing, or was cut short, vouches for nothing."""
     try:
         return json.loads(path.read_text())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return {}
 
 

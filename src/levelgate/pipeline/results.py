@@ -20,7 +20,7 @@ _SIMULATED = "the simulated cohort"
 
 def join_run(plan: Plan, is_main_process: bool) -> None:
     """Give a new run its name. A cluster's job reads the settings anew, and must find the same."""
-    study = digest([plan.settings, plan.samples.rows, plan.pinned])
+    study = digest([plan.settings, plan.samples.rows, plan.pinned, plan.given_names])
     os.environ[PYTHON] = sys.executable
     if is_main_process:
         os.environ[RUN_ID] = f"{uuid4().hex}-{study}"
@@ -39,7 +39,7 @@ def claim_results(plan: Plan) -> None:
     mark = os.open(plan.folder / RESULTS_MARK, os.O_RDWR | os.O_CREAT, 0o666)
     try:
         fcntl.lockf(mark, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
+    except BlockingIOError, PermissionError:
         raise InputError(
             f"{plan.folder}: another run is writing here. Wait, or set `name`."
         ) from None
@@ -80,5 +80,11 @@ def why_it_stopped(plan: Plan) -> str:
 def closing_message(plan: Plan, made: set[str], headline: str, report: str) -> str:
     """The headline and where to look, so far as this run's targets brought them up to date."""
     lines = [Path(headline).read_text("utf-8")] if headline in made else []
+    given = Path(plan.settings.population_names or "").resolve()
+    for path in plan.edited_names():
+        if path.resolve() != given and not (
+            given.is_file() and given.read_bytes() == path.read_bytes()
+        ):
+            lines.append(f"{path} was edited, so it is kept. To use it, set `population_names`.")
     lines.append(f"Report: {report}" if report in made else f"Results: {plan.folder}/")
     return "\n" + "\n".join(lines)

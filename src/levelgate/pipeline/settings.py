@@ -13,7 +13,7 @@ from levelgate.settings.analysis import Pooling, Svm
 from levelgate.settings.load import validated
 from levelgate.settings.preparation import Preparation
 from levelgate.settings.section import Section
-from levelgate.settings.workflow import CohortSettings, RunSettings
+from levelgate.settings.workflow import CohortSettings, Naming, RunSettings
 
 _OPTIONS: dict[str, Any] = {name: method_class(name).Options for name in METHODS}
 _FIELDS: dict[str, Any] = {name: (options, options()) for name, options in _OPTIONS.items()}
@@ -55,7 +55,7 @@ class Scoring(Section):
         return list(dict.fromkeys(given)) if isinstance(given, list) else given
 
 
-class Settings(RunSettings, MethodSettings, Scoring, Pooling, Preparation, CohortSettings):
+class Settings(RunSettings, MethodSettings, Naming, Scoring, Pooling, Preparation, CohortSettings):
     """Every key of the configuration file."""
 
     def preparation(self) -> Preparation:

@@ -1,6 +1,5 @@
 """From a configuration to the study that it describes."""
 
-import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,8 +12,9 @@ from levelgate.cohort.samples import SampleTable, SheetRow
 from levelgate.cohort.sheet import Sheet, locate_sheet, read_sheet
 from levelgate.errors import InputError, Problems, listing
 from levelgate.io.source import Source
+from levelgate.pipeline.earlier_runs import pinned_calibrations, under_stored_model
 from levelgate.pipeline.settings import Settings, load_settings
-from levelgate.settings.preparation import CALIBRATION_FORMAT, Preparation
+from levelgate.populations.names_file import GivenName, read_names
 from levelgate.simulate import design as simulated
 
 
@@ -29,6 +29,7 @@ class Study:
         self.sheet: Source | None = None
         self.samples = SampleTable([])
         self.pinned: dict[str, Any] = {}  # Each tube's calibration, as it was stored.
+        self.given_names: list[GivenName] = []
 
         with problems.gather():
             self.content = (
@@ -41,7 +42,13 @@ class Study:
             self._read_design()
         _check_tube_names(settings, self.samples, problems)
         with problems.gather():
-            self.pinned = _pinned(settings, self.samples)
+            if settings.populations_from:
+                self.settings, self.pinned = under_stored_model(settings, self.samples, self.folder)
+            else:
+                self.pinned = pinned_calibrations(settings, self.samples)
+        if settings.population_names:
+            with problems.gather():
+                self.given_names = read_names(Source(settings.population_names))
 
     def _read_design(self) -> None:
         asked = self.settings
@@ -96,28 +103,3 @@ def _check_tube_names(settings: Settings, samples: SampleTable, problems: Proble
                 f"The setting `{key}` names the tube {listing(unknown)}. "
                 f"The cohort's tubes are {listing(samples.by_tube)}."
             )
-
-
-def _pinned(settings: Settings, samples: SampleTable) -> dict[str, Any]:
-    if not (path := settings.calibration):
-        return {}
-    asked = settings.preparation().model_dump(mode="json")
-    with Source(path).open() as file:
-        try:
-            stored = json.load(file)
-            calibrations = stored["tubes"]
-            made_with = [Preparation(**calibrations[tube]["settings"]) for tube in samples.by_tube]
-        except (ValueError, KeyError, TypeError):
-            raise InputError(
-                f"{path}: is not a calibration of the tubes {listing(samples.by_tube)}. "
-                "Give a copy of an earlier run's calibration.json."
-            ) from None
-    if stored.get("format", 1) not in range(1, CALIBRATION_FORMAT + 1):
-        raise InputError(f"{path}: has format {stored['format']}. Upgrade levelgate.")
-    earlier = [one.model_dump(mode="json") for one in made_with]
-    if changed := [f"`{key}`" for key in asked if any(one[key] != asked[key] for one in earlier)]:
-        raise InputError(
-            f"{path}: was made with another {listing(changed)}. Restore that, or remove the "
-            "setting `calibration`."
-        )
-    return calibrations

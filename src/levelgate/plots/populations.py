@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from levelgate.plots.style import PALETTE, grid_of_panels, points, shortened
 
 _MOST = 40  # Populations of a tube. The tables hold them all.
+_UNSTABLE = 0.7
 
 
 def channel_columns(table: pd.DataFrame, prefix: str) -> pd.DataFrame:
@@ -19,7 +20,7 @@ def channel_columns(table: pd.DataFrame, prefix: str) -> pd.DataFrame:
 
 
 def _largest(types: pd.DataFrame) -> pd.DataFrame:
-    return types.nlargest(_MOST, "mean_share")
+    return types[types.mean_share > 0].nlargest(_MOST, "mean_share")
 
 
 def telling_channels(own: pd.DataFrame, background: pd.DataFrame) -> list[str]:
@@ -41,6 +42,13 @@ def frame(panel: Any, values: pd.DataFrame, x: str, y: str) -> None:
     panel.ticklabel_format(scilimits=(-3, 4))
 
 
+def _caption(row: Any) -> str:
+    marks = " *" * row.mostly_one_subject + " ~" * (row.stability < _UNSTABLE)
+    share = f"{row.mean_share:.1%}" if row.mean_share >= 0.001 else f"{row.mean_share:.2%}"
+    cut = " (cut)" * row.cut_of_continuum
+    return f"{row.population}: {shortened(row.name, 56)}{cut}{marks}, {share}"
+
+
 def two_channel_plots(types: pd.DataFrame, events: pd.DataFrame) -> Figure:
     shown, values = _largest(types), channel_columns(events, "value")
     figure, panels = grid_of_panels(len(shown), 5, width=2.0, height=2.15)
@@ -50,27 +58,30 @@ def two_channel_plots(types: pd.DataFrame, events: pd.DataFrame) -> Figure:
         points(panel, background[x], background[y], "#BBBBBB", 1.2)
         points(panel, own[x], own[y], PALETTE[0], 1.8)
         frame(panel, values, x, y)
-        title = f"{row.population}: {row.name}{' *' * row.mostly_one_subject}, {row.mean_share:.1%}"
-        panel.set_title(textwrap.fill(title, 24, max_lines=3, break_on_hyphens=False), fontsize=7)
+        title = textwrap.fill(_caption(row), 24, max_lines=4, break_on_hyphens=False)
+        panel.set_title(title, fontsize=7)
     if len(types) > _MOST:
         figure.supxlabel(f"The {_MOST} largest of {len(types)} populations")
     return figure
 
 
-def heat_map(types: pd.DataFrame) -> Figure:
-    tubes = [(tube, _largest(own)) for tube, own in types.groupby("tube", sort=False)]
-    rows = max(len(own) for _, own in tubes)
-    channels = max(channel_columns(own, "median").shape[1] for _, own in tubes)
-    width, height = 3.6 + 0.22 * channels, 1.4 + 0.125 * rows
+def heat_map(types: pd.DataFrame, tree: pd.DataFrame) -> Figure:
+    tubes = []
+    for tube, own in types.groupby("tube", sort=False):
+        shown, nodes = _largest(own).set_index("population"), tree[tree.tube == tube]
+        nodes = nodes[nodes.population.isin(shown.index) | (nodes.kind == "parent")]
+        tubes.append((tube, nodes, channel_columns(shown, "median").reindex(nodes.population)))
+    rows, channels = np.max([levels.shape for _, _, levels in tubes], axis=0)
+    width, height = 4.0 + 0.22 * channels, 1.4 + 0.125 * rows
     figure, panels = grid_of_panels(len(tubes), 2, width=width, height=height)
-    for panel, (tube, own) in zip(panels, tubes, strict=True):
-        levels = channel_columns(own, "median")
+    for panel, (tube, nodes, levels) in zip(panels, tubes, strict=True):
         relative = (levels - levels.min()) / (levels.max() - levels.min()).replace(0, 1)
         image = panel.imshow(relative, cmap="cividis", aspect="auto", vmin=0, vmax=1)
-        stars = own.mostly_one_subject.map({True: " *", False: ""})
-        names = own.population + ": " + own["name"].map(lambda name: shortened(name, 46)) + stars
-        names += own.mean_share.map(", {:.1%}".format)
-        panel.set_yticks(range(len(own)), names, fontsize=6.5)
+        names = ["      " * (row.depth - 1) + _caption(row) for row in nodes.itertuples()]
+        panel.set_yticks(range(len(nodes)), names, fontsize=6.5)
+        panel.tick_params(axis="y", left=False, labelleft=False, labelright=True)
+        for label, kind in zip(panel.get_yticklabels(), nodes.kind, strict=True):
+            label.set_fontweight("bold" if kind == "parent" else "normal")
         markers = [shortened(name, 16) for name in levels]
         panel.set_xticks(range(len(markers)), markers, rotation=90, fontsize=7)
         panel.set_title(f"Tube {shortened(tube, 20)}")

@@ -1,4 +1,4 @@
-"""A tube's populations as an analyst wants them: counted on all events, described and named."""
+"""A tube's populations as an analyst wants them: counted on all events, and described."""
 
 from dataclasses import dataclass, replace
 
@@ -7,85 +7,116 @@ import pandas as pd
 
 from levelgate.arrays import thinned
 from levelgate.cohort.tube import Tube
-from levelgate.methods.fitting import FittedMethod, pool
+from levelgate.methods.fitting import pool
 from levelgate.methods.selection import SelectedEvents
+from levelgate.populations.counting import counts_table, medians
 from levelgate.populations.levels import Levels
-from levelgate.populations.naming import population_names
+from levelgate.populations.naming import same_name
+from levelgate.populations.stability import stabilities
+from levelgate.populations.tree import Node, PopulationTree
 
-_POOLED, _BACKGROUND, _OF_EACH = 200_000, 3000, 250
+_POOLED, _BACKGROUND, _OF_EACH = 400_000, 3000, 250
 
 
 @dataclass
 class Description:
     by_sample: pd.DataFrame
+    parents: pd.DataFrame  # Likewise by sample.
+    nodes: pd.DataFrame  # The populations and their parents, in the order of the tree.
     types: pd.DataFrame
     markers: pd.DataFrame  # Those to be tested in each population.
+    names: pd.DataFrame  # Of the populations as they were before any merged.
     events: pd.DataFrame  # Some of all events (`background`), and some of each population.
 
 
-def _medians(events: np.ndarray, labels: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    ordered = np.ascontiguousarray(events[np.argsort(labels, kind="stable")].T)
-    medians = np.full((len(counts), events.shape[1]), np.nan)
-    for label, own in enumerate(np.split(ordered, np.cumsum(counts)[:-1], axis=1)):
-        if n := counts[label]:
-            own.sort(axis=1)
-            medians[label] = (own[:, (n - 1) // 2] + own[:, n // 2]) / 2
-    return medians
+def describe(tube: Tube, tree: PopulationTree, seed: int) -> Description:
+    selected, store, channels = SelectedEvents.of(tube), tube.store, tube.calibration.labels
+    samples, n = replace(tube, members=selected.members).samples(), len(tree.leaves)
+    levels = Levels(len(samples), n, len(channels))
+    middles = np.zeros((len(samples), n, len(channels)))
+    for row, file in enumerate(samples.file):
+        places = tree.places(events := store.events(file))
+        levels.add(row, events, places)
+        middles[row] = medians(events, places, n)
+    counts, columns = levels.counts, [f"median {label}" for label in channels]
 
-
-def describe(tube: Tube, fitted: FittedMethod, seed: int) -> Description:
-    selected, store, calibration = SelectedEvents.of(tube), tube.store, tube.calibration
-    is_scatter = [channel.is_scatter for channel in calibration.chosen]
-    channels = dict(zip(calibration.labels, is_scatter, strict=True))
-    n, columns = fitted.method.n_clusters, [f"median {label}" for label in channels]
-    index = replace(tube, members=selected.members).samples()
-    samples = index.file
-    gathered = Levels(len(samples), n, len(channels))
-    counts, medians = gathered.counts, np.zeros((len(samples), n, len(channels)))
-    for row, file in enumerate(samples):
-        labels = fitted.labels(events := store.events(file))
-        gathered.add(row, events, labels)
-        medians[row] = _medians(events, labels, counts[row])
-    present = np.flatnonzero(counts.any(axis=0))
-    counts, medians = counts[:, present], medians[:, present]
-    totals = counts.sum(axis=1, keepdims=True)
-    shares = counts / np.maximum(totals, 1)
-    levels = (np.nan_to_num(medians) * counts[..., None]).sum(axis=0) / counts.sum(axis=0)[:, None]
-
-    pooled = pool(selected, _POOLED, seed)
-    place = np.searchsorted(present, fitted.labels(pooled))
-    noise = 1.4826 * np.median(np.abs(pooled - levels[place]), axis=0)
-    d = calibration.n_defining
-    defining = dict(list(channels.items())[:d])
-    names = population_names(levels[:, :d], shares.mean(axis=0), noise[:d], defining)
-    # By shares, so that a large file does not make every population its subject's own.
-    by_subject = pd.DataFrame(shares).groupby(index.subject, sort=False).mean()
-    types = pd.DataFrame({"population": present + 1, "name": names})
-    types["mean_share"] = shares.mean(axis=0)
-    types["significance"] = fitted.method.scores()[present]
-    types["largest_subject_part"] = by_subject.max() / by_subject.sum()
-    types["mostly_one_subject"] = (types.largest_subject_part > 0.5) & (len(by_subject) > 2)
-
-    by_sample = index.merge(types[["population", "name"]], how="cross")
-    by_sample["count"], by_sample["share"] = counts.ravel(), shares.ravel()
-    by_sample["of_events"] = np.repeat(totals, len(present))
-    repeated = np.array([[store.notes[file]["repeated_events"]] for file in index.file])
-    by_sample["distinct_events"] = np.repeat(totals - repeated, len(present))
-    by_sample["mostly_one_subject"] = np.tile(types.mostly_one_subject, len(samples))
-    by_sample[columns] = medians.reshape(-1, len(columns))
-    means = gathered.means[:, present].reshape(-1, len(columns))
+    every = counts_table(samples, tree, tree.shown, counts)
+    nodes = _nodes_table(tree, every)
+    repeated = {file: store.notes[file]["repeated_events"] for file in samples.file}
+    every["distinct_events"] = every.of_events - every.file.map(repeated)
+    every = every.merge(nodes[["population", "mostly_one_subject"]], "left")
+    numbers = [leaf.number for leaf in tree.leaves]
+    in_order = pd.MultiIndex.from_product([samples.file, numbers], names=["file", "population"])
+    by_sample = in_order.to_frame(index=False).merge(every, "left")[every.columns]
+    by_sample = by_sample.join(pd.DataFrame(middles.reshape(-1, len(columns)), columns=columns))
+    means = levels.means.reshape(-1, len(columns))
     by_sample = by_sample.join(pd.DataFrame(means, columns=[f"mean {one}" for one in channels]))
-    types[columns] = levels
-    markers = types[["population", "name"]].merge(gathered.markers(present, list(channels), d))
 
-    rng = np.random.default_rng(seed)
+    sizes = counts.sum(axis=0)
+    typical = (np.nan_to_num(middles) * counts[..., None]).sum(axis=0)
+    typical /= np.where(sizes > 0, sizes, np.nan)[:, None]
+    types = nodes.set_index("population").loc[numbers].reset_index().drop(columns=["kind", "depth"])
+    types = types.join(pd.DataFrame(typical, columns=columns))
+    markers = levels.markers(np.flatnonzero(sizes), channels, tube.calibration.n_defining)
+    markers["population"] = np.take(numbers, markers.population - 1)
+    markers = types[["population", "name"]].merge(markers)
+
+    parents = every[~every.population.isin(numbers)]
+    shown = _shown_events(pool(selected, _POOLED, seed), tree, channels, seed)
+    tables = [by_sample, parents, nodes, types, markers, _names_table(tree, nodes), shown]
+    return Description(*(pd.DataFrame({"tube": tube.name}, one.index).join(one) for one in tables))
+
+
+def _nodes_table(tree: PopulationTree, counted: pd.DataFrame) -> pd.DataFrame:
+    scores, stability = tree.fitted.method.scores(), stabilities(tree)
+    depths, rows = {0: 0}, []
+    for node in tree.shown:
+        depths[node.number] = depths[node.parent] + 1
+        is_cluster = len(node.labels) == 1 and not node.is_cut
+        significance = scores[node.labels[0]] if is_cluster else np.nan
+        rows.append((node.number, node.name, significance, tree.names[node.parent]))
+    table = pd.DataFrame(rows, columns=["population", "name", "significance", "parent"])
+    numbers, own = table.population, counted.groupby("population")
+    table.insert(2, "mean_share", numbers.map(own.share.mean()))
+    # By shares, so that a large file does not make every population its subject's own.
+    by_subject = counted.groupby(["subject", "population"]).share.mean().unstack()
+    largest = numbers.map(by_subject.max() / by_subject.sum())
+    table.insert(4, "largest_subject_part", largest)
+    table.insert(5, "mostly_one_subject", (largest > 0.5) & (len(by_subject) > 2))
+    return table.assign(
+        mean_share_of_parent=numbers.map(own.share_of_parent.mean()),
+        kind=["population" if node.labels else "parent" for node in tree.shown],
+        depth=numbers.map(depths),
+        cut_of_continuum=[node.is_cut for node in tree.shown],
+        stability=numbers.map(stability),
+        phenotype=[node.phenotype for node in tree.shown],
+    )
+
+
+def _names_table(tree: PopulationTree, nodes: pd.DataFrame) -> pd.DataFrame:
+    """Each parent before its children. Populations that are merged give the share of the whole."""
+    names = {0: tree.names[0]} | {node.number: node.name for node in tree.nodes}
+
+    def below(number: int) -> list[Node]:
+        children = (node for node in tree.nodes if node.parent == number)
+        return [node for child in children for node in (child, *below(child.number))]
+
+    table = pd.DataFrame(below(0)).rename(columns={"number": "population"})
+    shares = dict(zip(nodes["name"].map(same_name), nodes.mean_share.round(5), strict=True))
+    table["mean_share"] = table["name"].map(same_name).map(shares)
+    return table.assign(parent=table.parent.map(names)).drop(columns="labels")
+
+
+def _shown_events(
+    pooled: np.ndarray, tree: PopulationTree, channels: list[str], seed: int
+) -> pd.DataFrame:
+    rng, numbers = np.random.default_rng(seed), tree.numbers(pooled)
     drawn = [thinned(np.arange(len(pooled)), _BACKGROUND, rng)]
-    drawn += [thinned(np.flatnonzero(place == at), _OF_EACH, rng) for at in range(len(present))]
+    drawn += [
+        thinned(np.flatnonzero(numbers == leaf.number), _OF_EACH, rng) for leaf in tree.leaves
+    ]
     rows = np.concatenate(drawn)
     shown = pd.DataFrame(
-        {"population": present[place[rows]] + 1, "background": np.arange(len(rows)) < len(drawn[0])}
+        {"population": numbers[rows], "background": np.arange(len(rows)) < len(drawn[0])}
     )
-    shown[[f"value {label}" for label in channels]] = pooled[rows]
-    for table in by_sample, types, markers, shown:
-        table.insert(0, "tube", tube.name)
-    return Description(by_sample, types, markers, shown)
+    return shown.join(pd.DataFrame(pooled[rows], columns=[f"value {label}" for label in channels]))

@@ -16,7 +16,7 @@ from levelgate.io.sample import Sample
 from levelgate.io.source import Source
 from levelgate.io.tsv import write_table
 from levelgate.io.users_gates import memberships
-from levelgate.methods.fitting import FittedMethod
+from levelgate.populations.tree import PopulationTree
 from levelgate.preprocess.calibration import Calibration
 from levelgate.preprocess.parent_gates import parent_gates
 from levelgate.progress import with_progress
@@ -29,18 +29,18 @@ def export_tube(
     tube: str,
     files: Mapping[str, Source],
     calibration: Calibration,
-    clustering: FittedMethod,
+    tree: PopulationTree,
     export: Export,
     index_path: Path,
 ) -> None:
-    """Beside the index, each sample as FCS with a population channel, or its gates."""
+    """Beside the index: each sample as labelled FCS or as its gates, and the labels' names."""
     folder = index_path.parent
     # No gate can draw a random subsample, so the gates stand for all events.
     settings = calibration.settings.model_copy(update={"events_per_sample": None})
     unsampled = replace(calibration, settings=settings)
-    gates = _population_gates(calibration, clustering, files) if export.gatingml else {}
+    gates = _population_gates(calibration, tree, files) if export.gatingml else {}
     index: list[dict[str, object]] = []
-    taken = set()
+    taken, keywords = set(), {f"POPULATION{leaf.number}": leaf.name for leaf in tree.leaves}
     for file, source in with_progress(files.items(), f"Exporting tube {tube}, files"):
         stem = PureWindowsPath(file).stem[:80]
         stem = re.sub(r"[^\w-]", "_", f"{stem}_{source.dataset}" if source.dataset else stem)
@@ -48,44 +48,49 @@ def export_tube(
             stem += "_"
         taken.add(stem.casefold())
         sample = calibration.read(source)
-        labels = _labels(calibration, clustering, sample, file)
+        labels = _labels(calibration, tree, sample, file)
         index.append({"file": file, "tube": tube, "exported_as": stem})
         if not labels.any():
             continue
         if export.fcs:
             matrix = calibration.plan(sample.header).matrix
-            write_labelled(folder / f"{stem}.fcs", sample, {"population": labels}, matrix)
+            write_labelled(folder / f"{stem}.fcs", sample, {"population": labels}, matrix, keywords)
         if export.gatingml:
             if calibration.settings.events_per_sample:
-                labels = _labels(unsampled, clustering, sample, file)
+                labels = _labels(unsampled, tree, sample, file)
             gated = _write_gates(folder / f"{stem}.xml", calibration, sample, gates)
             index[-1]["gates_agree"] = np.mean(gated == labels)
     write_table(pd.DataFrame(index), index_path)
+    key = [(leaf.number, leaf.name, tree.names[leaf.parent]) for leaf in tree.leaves]
+    write_table(
+        pd.DataFrame(key, columns=["population", "name", "parent"]), folder / "populations.tsv"
+    )
 
 
 def _labels(
-    calibration: Calibration, clustering: FittedMethod, sample: Sample, file: str
+    calibration: Calibration, tree: PopulationTree, sample: Sample, file: str
 ) -> np.ndarray:
     """Populations count from 1. An event that was dropped or gated out has 0."""
     cleaned = calibration.clean(sample, file)
     labels = np.zeros(len(sample.values), int)
-    labels[cleaned.rows] = clustering.labels(cleaned.events) + 1
+    labels[cleaned.rows] = tree.numbers(cleaned.events)
     return labels
 
 
 def _population_gates(
-    calibration: Calibration, clustering: FittedMethod, files: Mapping[str, Source]
+    calibration: Calibration, tree: PopulationTree, files: Mapping[str, Source]
 ) -> dict[int, Shape]:
     """Boxes on the compensated, linear values that imitate the populations of all files."""
     rng, linear, own = np.random.default_rng(calibration.settings.seed), [], []
     for file, source in files.items():
         sample = calibration.read(source)
-        labels = _labels(calibration, clustering, sample, file)
+        labels = _labels(calibration, tree, sample, file)
         usable = calibration.compensated(sample)
         drawn = thinned(np.flatnonzero(labels[usable.rows]), _FITTED // len(files) + 1, rng)
         linear.append(usable.events[drawn, : calibration.n_defining])
         own.append(labels[usable.rows[drawn]])
-    return boxes_for(np.concatenate(linear), np.concatenate(own), calibration.settings.seed)
+    gates = boxes_for(np.concatenate(linear), np.concatenate(own), calibration.settings.seed)
+    return {number: replace(gate, title=tree.names[number]) for number, gate in gates.items()}
 
 
 def _write_gates(

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from levelgate.populations.naming import short_labels
+from levelgate.populations.profiles import short_labels
 
 FEWEST_EVENTS = 5  # A sample with fewer in a population gives no level.
 _APART = 2.0  # Standard deviations between two populations' means.

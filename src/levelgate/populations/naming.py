@@ -1,56 +1,78 @@
-"""Naming populations by their markers."""
+"""Naming a population by the markers that set it apart from its siblings."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable
 
 import numpy as np
 
-from levelgate.io.channels import Channel
+from levelgate.populations.profiles import DIM, NEGATIVE, POSITIVE, MarkerScales, Profile
 
-_MOST_MARKERS = 6
+Words = dict[int, str]  # By channel: "CD4+".
 
-
-def short_label(label: str) -> str:
-    """`CD45` for `CD45-ECD` and for `154Sm_CD45`, and `FSC-A` for `FSC-A_Duplicate`."""
-    channel = Channel(label)
-    return channel.stain or channel.short_name
-
-
-def short_labels(labels: list[str]) -> list[str]:
-    """Each short, unless two would then be the same."""
-    shorts = [short_label(label) for label in labels]
-    pairs = zip(shorts, labels, strict=True)
-    return [short if shorts.count(short) == 1 else whole for short, whole in pairs]
+# By grade: alone, then below a larger sibling of the same grade, then above it.
+_OF_MARKER = [("-", "-", "lo"), ("dim", "lo", "int"), ("+", "int", "hi")]
+_OF_SCATTER = [
+    ("lo", "(lowest)", "(lowish)"),
+    ("int", "(lowish)", "(highish)"),
+    ("hi", "(highish)", "(highest)"),
+]
+_MOST_POSITIVES, _MOST_WORDS = 2, 4  # Besides those of the parent.
+_MINOR = 0.1  # A sibling with under this share of a population's events must set itself apart.
 
 
-def population_names(
-    levels: np.ndarray, shares: np.ndarray, noise: np.ndarray, channels: Mapping[str, bool]
-) -> list[str]:
-    """A different name for each row of `levels` (populations, channels).
+def word(scales: MarkerScales, channel: int, grade: int, side: int = 0) -> str:
+    """`side` is 1 for below a sibling of the same grade, and 2 for above it."""
+    endings = _OF_SCATTER if scales.panel.is_scatter[channel] else _OF_MARKER
+    return scales.panel.labels[channel] + endings[grade][side]
 
-    A marker is `+` in the top 30% of the way from the dimmest population to the brightest, and
-    `dim` above 30% of it. It must also stand 2.5 `noise` above the dimmest, or it is left out.
-    Scatter, marked true in `channels`, is `hi` or `lo`.
-    """
-    common = levels[shares >= min(0.002, shares.max())]
-    above = levels - common.min(axis=0)
-    span = np.maximum(np.ptp(common, axis=0), 1e-300)
-    labels = short_labels(list(channels))
-    names = []
-    for own in above:
-        place, clearance = own / span, own / np.maximum(noise, 1e-300)
-        markers, scatter = [], []
-        for at in np.argsort(-np.minimum(place, 1), kind="stable"):
-            if list(channels.values())[at]:
-                if span[at] > 2.5 * noise[at] and not 0.3 < place[at] < 0.7:
-                    scatter.append((at, labels[at] + ("hi" if place[at] > 0.5 else "lo")))
-            elif place[at] > 0.3 and clearance[at] > 2.5:
-                dim = "dim" if labels[at][-1].isdigit() else "(dim)"
-                markers.append(labels[at] + ("+" if place[at] >= 0.7 else dim))
-        words = markers[:_MOST_MARKERS] + [word for _, word in sorted(scatter)]
-        names.append(" ".join(words) or ("all events" if len(levels) == 1 else "no bright marker"))
-    totals, seen = Counter(names), Counter[str]()
-    for at, name in enumerate(names):
-        seen[name] += 1
-        names[at] = f"{name} ({seen[name]})" if totals[name] > 1 else name
-    return names
+
+def telling_words(
+    own: Profile, siblings: list[Profile], scales: MarkerScales, gated_on: int | None
+) -> Words:
+    """The marker that it was gated on, those that it has and they lack, then what else it takes."""
+    d, is_scatter = scales.panel.n_defining, scales.panel.is_scatter
+    grades = scales.grades(own)[:d]
+    theirs = np.array([scales.grades(one)[:d] for one in siblings])
+    gaps = np.array([own.gaps(one, 0.03 * scales.span)[:d] for one in siblings])
+    shares = np.array([one.share for one in siblings])
+    weights = np.sqrt(shares) / np.sqrt(shares).sum()
+
+    lead = weights @ (gaps.clip(0, 2) * (theirs < grades)) * (grades == POSITIVE) * ~is_scatter[:d]
+    chosen = [] if gated_on is None else [gated_on]
+    for at in np.argsort(-lead, kind="stable")[:_MOST_POSITIVES].tolist():
+        if lead[at] > (0.8 if chosen else 0.3) and at not in chosen:
+            chosen.append(at)
+    words = {at: word(scales, at, grades[at]) for at in chosen[:_MOST_POSITIVES]}
+
+    # Another grade says more than another level within one grade.
+    strength = np.abs(gaps) * np.where(theirs == grades, 0.6, 1)
+    parts = strength >= np.minimum(0.75 * strength.max(axis=1, keepdims=True), 0.7)
+    is_open = shares >= min(_MINOR * own.share, shares.max())
+    is_open &= ~(parts & (theirs != grades))[:, list(words)].any(axis=1)
+    while is_open.any() and len(words) < _MOST_WORDS:
+        at = int(((weights * is_open) @ (parts * np.minimum(strength + 1, 3))).argmax())
+        is_alike = is_open & parts[:, at] & (theirs[:, at] == grades[at]) & (shares > own.share)
+        side = 1 + (weights @ (gaps[:, at] * is_alike) > 0) if is_alike.any() else 0
+        words[at] = word(scales, at, grades[at], side)
+        is_open &= ~parts[:, at]
+    return words
+
+
+def phenotype(profile: Profile, scales: MarkerScales) -> str:
+    """Every marker that is not negative, and scatter that is low or high, in the panel's order."""
+    grades = scales.grades(profile)[: scales.panel.n_defining]
+    usual = np.where(scales.panel.is_scatter, DIM, NEGATIVE)
+    return " ".join(
+        word(scales, at, grade) for at, grade in enumerate(grades) if grade != usual[at]
+    )
+
+
+def same_name(name: str) -> str:
+    """What two names that count as equal have in common."""
+    return " ".join(name.casefold().split())
+
+
+def unused(name: str, taken: Iterable[str]) -> str:
+    """The name, with a number if its words are taken, in whatever order."""
+    known = {frozenset(same_name(one).split()) for one in taken}
+    numbered = (f"{name} ({number})" for number in range(2, len(known) + 3))
+    return next(one for one in (name, *numbered) if frozenset(same_name(one).split()) not in known)

@@ -24,7 +24,7 @@ class Sketch:
     is_fine_grained: bool  # Two of its events are hardly ever equal by chance.
 
     @classmethod
-    def of(cls, events: np.ndarray) -> "Sketch":
+    def of(cls, events: np.ndarray) -> Sketch:
         hashes = row_hashes(events)
         distinct = np.unique(hashes)
         is_fine_grained = len(distinct) >= 0.95 * len(events)

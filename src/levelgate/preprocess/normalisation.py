@@ -18,7 +18,7 @@ class Reference:
     landmarks: list[float]
 
     @classmethod
-    def of(cls, samples: list[np.ndarray]) -> "Reference":
+    def of(cls, samples: list[np.ndarray]) -> Reference:
         low, high = np.quantile(np.concatenate(samples), [0.001, 0.999])
         margin = 0.15 * (high - low) or 1.0
         span = float(low - margin), float(high + margin)

@@ -8,10 +8,11 @@ import pandas as pd
 from levelgate.cohort.classes import Classes
 from levelgate.cohort.design import StudyDesign
 from levelgate.cohort.shuffling import LEVEL
+from levelgate.errors import listing
 from levelgate.evaluation.verdict import summary, verdict
 from levelgate.inference.confounding import design_warnings
 from levelgate.inference.multiplicity import simes
-from levelgate.inference.wording import Said, of_abundance, of_state, table_warnings
+from levelgate.inference.wording import Said, of_abundance, of_parents, of_state, table_warnings
 
 
 def headline(
@@ -31,13 +32,14 @@ def headline(
         types = tables["population_types"]
         found = f"{len(types)} population{'s' if len(types) > 1 else ''}"
         lines = [f"{opening}Found {found}. No tests and no classifier: {design.why_no_tests}."]
-        return "\n".join([*lines, *(f"Note: {note}" for note in design.notes)])
+        return _with_remarks(lines, design, _lost_wishes(tables["unapplied_names"]))
 
-    parts = {
-        "Abundance": of_abundance(tables["differences"], design),
-        "State": of_state(tables["states"], design),
-    }
-    warnings = design_warnings(design) + table_warnings(tables["differences"])
+    parts = {"Abundance": of_abundance(tables["differences"], design)}
+    if len(tables["parent_differences"]):
+        parts["Within parents"] = of_parents(tables["parent_differences"], design)
+    parts["State"] = of_state(tables["states"], design)
+    warnings = _lost_wishes(tables["unapplied_names"]) + design_warnings(design)
+    warnings += table_warnings(tables["differences"], tables["population_types"])
     scores, is_in_doubt = "", False
     if not why_no_classifier:
         brief = summary(tables["scores"], few_subjects)
@@ -59,8 +61,19 @@ def headline(
         lines.append(f"No classifier: {why_no_classifier}.")
     else:
         lines[-1] += f" {scores}"
-    lines += [f"Note: {note}" for note in design.notes]
-    return "\n".join([*lines, *(f"Warning: {warning}" for warning in warnings)])
+    return _with_remarks(lines, design, warnings)
+
+
+def _with_remarks(lines: list[str], design: StudyDesign, warnings: list[str]) -> str:
+    notes = [f"Note: {note}" for note in design.notes]
+    return "\n".join([*lines, *notes, *(f"Warning: {warning}" for warning in warnings)])
+
+
+def _lost_wishes(unapplied: pd.DataFrame) -> list[str]:
+    return [
+        f"`{setting}` is not applied to {listing(f"'{name}'" for name in own['name'])}: {reason}."
+        for (setting, reason), own in unapplied.groupby(["setting", "reason"], sort=False)
+    ]
 
 
 def _answer(p_value: float, design: StudyDesign, is_in_doubt: bool) -> str:

@@ -1,7 +1,7 @@
 """Validating settings, with errors that a person can act on."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -9,10 +9,10 @@ from pydantic_core import ErrorDetails
 from levelgate.errors import Problems, suggestion
 from levelgate.settings.section import Section
 
-Kind = TypeVar("Kind", bound=Section)
 
-
-def validated(kind: type[Kind], config: Mapping[str, Any], problems: Problems) -> Kind:
+def validated[Kind: Section](
+    kind: type[Kind], config: Mapping[str, Any], problems: Problems
+) -> Kind:
     """The valid settings. Each faulty one is added to `problems` and left at its default."""
     given = {str(key): value for key, value in config.items() if value is not None}
     try:

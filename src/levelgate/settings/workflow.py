@@ -107,6 +107,28 @@ class CohortSettings(Section):
         return [one.strip() for one in columns.split(",")] if isinstance(columns, str) else columns
 
 
+class Naming(Section):
+    population_names: str | None = None
+    """An edited copy of a run's `tables/population_names.csv`. Equal names merge."""
+    divide: list[str] | dict[str, str | None] = Field(default=[])
+    """The names of populations to cut in two, valley or none. To choose the marker, write
+    `{NAME: MARKER}`."""
+    populations_from: str | None = None
+    """An earlier run's `model.npz`. Files are read as they were then, and get its populations."""
+    stability_repeats: int = Field(default=3, ge=0, le=100)
+    """How often the populations are sought again, with another seed and without a tenth of the
+    subjects, to measure their stability."""
+
+    @field_validator("divide", mode="before")
+    @classmethod
+    def _as_list(cls, names: Any) -> Any:
+        return [names] if isinstance(names, str) else names
+
+    @property
+    def divisions(self) -> dict[str, str | None]:
+        return dict.fromkeys(self.divide) if isinstance(self.divide, list) else self.divide
+
+
 class RunSettings(Section):
     calibration: str | None = None
     """Pin the calibration to a copy of an earlier `calibration.json`, so that adding a subject

@@ -60,7 +60,7 @@ def persistence(scales: Iterable[tuple[float, Significance]], names: Sequence[st
 def grid_table(found: Significance, names: Sequence[str], **more: np.ndarray) -> pd.DataFrame:
     """A row for each grid point within the box where there are events. Channels come first."""
     busy = np.argwhere(found.effective_events >= min(0.5, found.effective_events.max()))
-    box = tuple(map(slice, np.maximum(busy.min(axis=0) - 1, 0), busy.max(axis=0) + 2))
+    box = tuple(map(slice, np.maximum(busy.min(axis=0) - 1, 0), busy.max(axis=0) + 2, strict=True))
     axes = [axis[part] for axis, part in zip(found.axes, box, strict=True)]
     table = pd.MultiIndex.from_product(axes).to_frame(False, name=list(names))
     gradient = found.gradient if found.slope is None else found.gradient * found.slope

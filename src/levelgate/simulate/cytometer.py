@@ -41,7 +41,7 @@ class Setup:
     spillover: np.ndarray  # (subjects, 5, 5). The stated matrix is never quite the true one.
 
     @classmethod
-    def draw(cls, n: int, model: Parameters, rng: np.random.Generator) -> "Setup":
+    def draw(cls, n: int, model: Parameters, rng: np.random.Generator) -> Setup:
         instrument = model.instrument
         gains = rng.lognormal(0, _in_order(instrument.gains), (n, 7))
         glow = rng.lognormal(0, _in_order(instrument.glow_spread), (n, 5))
@@ -70,7 +70,7 @@ class StainedTube:
         markers: Sequence[str],
         model: Parameters,
         rng: np.random.Generator,
-    ) -> "StainedTube":
+    ) -> StainedTube:
         antigens = ["FS", "SS", *(marker.rsplit("-", 1)[0] for marker in markers)]
         is_known = np.isin(antigens, marrows.antigens)  # An isotype control binds to none.
         columns = [marrows.antigens.index(one) for one in np.where(is_known, antigens, "FS")]

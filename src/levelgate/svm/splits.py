@@ -34,10 +34,10 @@ class SubjectSplits:
         first = has_class.argmax(axis=1)
         self.stratum = first * 2**n_classes + has_class @ 2 ** np.arange(n_classes)
 
-    def of(self, rows: np.ndarray) -> "SubjectSplits":
+    def of(self, rows: np.ndarray) -> SubjectSplits:
         return SubjectSplits(self.labels[rows], self.subject[rows], self.n_classes)
 
-    def of_pair(self, negative: int, positive: int) -> tuple[np.ndarray, "SubjectSplits"]:
+    def of_pair(self, negative: int, positive: int) -> tuple[np.ndarray, SubjectSplits]:
         """The rows of two classes, and their splits."""
         rows = np.flatnonzero((self.labels == negative) | (self.labels == positive))
         return rows, SubjectSplits(self.labels[rows] == positive, self.subject[rows])

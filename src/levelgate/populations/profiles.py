@@ -1,0 +1,114 @@
+"""Where a population lies on each channel, and what counts there as negative, dim or positive."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from levelgate.arrays import sorted_columns
+from levelgate.io.channels import Channel
+from levelgate.preprocess.calibration import Calibration
+
+NEGATIVE, DIM, POSITIVE = range(3)  # For scatter: low, in between, high.
+_ENOUGH = 4000  # Events behind a profile.
+_COMMON = 0.002  # A rarer population sets neither end of a marker's scale.
+_CLEAR = 2.5  # Spreads of the negative cells, by which a stained population stands above them.
+_HIGHEST_NEGATIVE = 0.5  # Of the way from no signal to the brightest events.
+
+
+@dataclass
+class Profile:
+    share: float
+    median: np.ndarray
+    below: np.ndarray  # The spread below the median, and that above: one standard deviation each.
+    above: np.ndarray
+    mean: np.ndarray
+    spread: np.ndarray
+
+    @classmethod
+    def of(cls, pool: np.ndarray, rows: np.ndarray) -> Self:
+        events = pool[rows[:: len(rows) // _ENOUGH + 1]].astype(float)
+        ordered = sorted_columns(events)
+        low, median, high = (ordered[:, int(part * len(events))] for part in (0.16, 0.5, 0.84))
+        moments = events.mean(axis=0), events.std(axis=0)
+        return cls(len(rows) / len(pool), median, median - low, high - median, *moments)
+
+    def gaps(self, other: Profile, least_spread: np.ndarray) -> np.ndarray:
+        """How far its median lies above the other's, over the two spreads that face each other."""
+        step = self.median - other.median
+        facing = np.where(step > 0, self.below + other.above, self.above + other.below)
+        return step / (facing + least_spread)
+
+
+def short_label(label: str) -> str:
+    """`CD45` for `CD45-ECD` and for `154Sm_CD45`, and `FSC-A` for `FSC-A_Duplicate`."""
+    channel = Channel(label)
+    return channel.stain or channel.short_name
+
+
+def short_labels(labels: list[str]) -> list[str]:
+    """Each short, unless two would then be the same."""
+    shorts = [short_label(label) for label in labels]
+    pairs = zip(shorts, labels, strict=True)
+    return [short if shorts.count(short) == 1 else whole for short, whole in pairs]
+
+
+@dataclass
+class Panel:
+    """A tube's analysed channels."""
+
+    tube: str
+    labels: list[str]  # Short ones.
+    is_scatter: np.ndarray
+    zero: np.ndarray  # Where no signal at all lies, after the transform.
+    n_defining: int  # So many, the first, define populations.
+
+    @classmethod
+    def of(cls, tube: str, calibration: Calibration) -> Self:
+        is_scatter = np.array([channel.is_scatter for channel in calibration.chosen])
+        zero = calibration.transformed(np.zeros((1, len(calibration.channels))))[0]
+        labels = short_labels(calibration.labels)
+        return cls(tube, labels, is_scatter, zero[: len(labels)], calibration.n_defining)
+
+
+@dataclass
+class MarkerScales:
+    panel: Panel
+    span: np.ndarray  # Of nearly all events.
+    dim_from: np.ndarray
+    positive_from: np.ndarray
+
+    @classmethod
+    def of(cls, panel: Panel, pool: np.ndarray, profiles: list[Profile]) -> Self:
+        """The dimmest population shows the negative level, unless even that is far above zero."""
+        bottom, top = np.quantile(pool[:: len(pool) // 50_000 + 1], [0.001, 0.999], axis=0)
+        span = np.where(top > bottom, top - bottom, 1)
+        largest = max(one.share for one in profiles)
+        common = [one for one in profiles if one.share >= min(_COMMON, largest)]
+        medians, channels = np.array([one.median for one in common]), np.arange(len(span))
+        dimmest, brightest = medians.min(axis=0), medians.max(axis=0)
+        noise = np.array([one.above for one in common])[medians.argmin(axis=0), channels]
+
+        zero = np.clip(panel.zero, bottom - span, bottom + span / 2)
+        is_all_stained = ~panel.is_scatter & (dimmest > zero + _HIGHEST_NEGATIVE * (top - zero))
+        is_all_stained &= dimmest - zero > 2 * _CLEAR * noise
+        negative = np.where(is_all_stained, zero, dimmest)
+        clear = negative + np.maximum(_CLEAR * noise, 0.12 * span) * ~panel.is_scatter
+        reach = brightest - negative
+        is_flat = panel.is_scatter & (reach < _CLEAR * noise)
+        positive_from = [
+            _widest_gap(medians[:, at], *(negative[at] + np.array([0.35, 0.6]) * reach[at]))
+            for at in channels
+        ]
+        dim_from = np.where(is_flat, dimmest - span, np.maximum(negative + 0.25 * reach, clear))
+        return cls(panel, span, dim_from, np.where(is_flat, top, np.maximum(positive_from, clear)))
+
+    def grades(self, profile: Profile) -> np.ndarray:
+        """NEGATIVE, DIM or POSITIVE for each channel."""
+        return (profile.median > self.dim_from).astype(int) + (profile.median > self.positive_from)
+
+
+def _widest_gap(medians: np.ndarray, low: float, high: float) -> float:
+    """The place from `low` to `high` that is farthest from any population."""
+    places = np.linspace(low, high, 11)
+    return places[np.abs(places[:, None] - medians).min(axis=1).argmax()]

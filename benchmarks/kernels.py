@@ -15,7 +15,8 @@ from sklearn.neighbors import KernelDensity, LocalOutlierFactor
 from sklearn.svm import SVC
 
 import levelgate as lg
-from benchmarks.common import FULL, SHARED, clusters, flowsom_nodes, report, timed
+from benchmarks.clustering_peers import flowsom
+from benchmarks.common import FULL, SHARED, clusters, report, timed
 from levelgate.density.growth import grow
 from levelgate.density.kernel import log_density
 from levelgate.io.source import Source
@@ -154,18 +155,22 @@ def partition() -> None:
 
 
 def clustering() -> None:
-    """1 million × 7, fit and label. Agreement is the adjusted Rand index with the truth."""
-    X, truth = clusters(1_000_000, 7)
-    ours, labels = timed(lambda: lg.LevelSetClustering().fit_predict(X))
-    flowsom_nodes(X[:2000]).predict(X[:2000])  # Let Numba compile.
-    for name, work in {
-        "k-means 25": lambda: KMeans(25, random_state=0).fit_predict(X),
-        "FlowSOM": lambda: flowsom_nodes(X).predict(X),
-    }.items():
-        theirs, other = timed(work)
-        agreement = f"{adjusted_rand_score(truth, labels):.2f} against "
-        agreement += f"{adjusted_rand_score(truth, other):.2f}"
-        report("LevelSetClustering", ours, name, theirs, agreement)
+    """Fit and label. Agreement is the adjusted Rand index with the truth. One input is real."""
+    real = np.load(SHARED / "data/gated_wide/levine32_01.npz")
+    sizes = [(30_000, 32), (100_000, 32), (1_000_000, 32), (30_000, 7), (1_000_000, 7)]
+    inputs = {"Levine's marrow, 30,000 × 32": (real["X"].astype(float), real["labels"])}
+    inputs |= {f"{n:,} × {d}": clusters(n, d) for n, d in sizes}
+    flowsom(clusters(2000, 7)[0], 10)  # Let Numba compile.
+    for job, (X, truth) in inputs.items():
+        ours, labels = timed(lambda X=X: lg.LevelSetClustering().fit_predict(X))
+        for name, work in {
+            "k-means 25": lambda X=X: KMeans(25, random_state=0).fit_predict(X),
+            "FlowSOM": lambda X=X: flowsom(X, 10),
+        }.items():
+            theirs, other = timed(work)
+            agreement = f"{adjusted_rand_score(truth, labels):.2f} against "
+            agreement += f"{adjusted_rand_score(truth, other):.2f}"
+            report(f"LevelSetClustering, {job}", ours, name, theirs, agreement)
 
 
 def holdout() -> None:

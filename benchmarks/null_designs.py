@@ -152,7 +152,7 @@ def null_runs(study: RealStudy, method: str, runs: int, seed: int) -> pd.DataFra
         samples = study.by_visit(kept, rng)
         return Counted.of(samples, list(map(fitted.labels, samples)), fitted.method.n_clusters)
 
-    whole = count(1)
+    whole, tree = count(1), study.tree(fitted)
     draws = Draws(study, whole, rng)
     for run in range(runs):
         thin = count(0.1) if run % 2 else whole
@@ -167,6 +167,7 @@ def null_runs(study: RealStudy, method: str, runs: int, seed: int) -> pd.DataFra
             if not design.why_no_tests:
                 row = {"design": name, "is_thinned": bool(run % 2)}
                 row["abundance"] = counted.differences(design, run).p_adjusted.min()
+                row["parents"] = counted.parent_differences(tree, design, run)
                 rows.append(row | {"state": counted.states(design, run).p_adjusted.min()})
     return pd.DataFrame(rows)
 
@@ -180,7 +181,7 @@ def false_findings() -> None:
             tables[name, method] = null_runs(study, method, RUNS, seed)
     table = pd.concat(tables, names=["study", "method", "run"]).reset_index()
     table.to_csv(WORK / "null_designs.csv")
-    kinds = ["abundance", "state"]
+    kinds = ["abundance", "parents", "state"]
     table[kinds] = 100 * (table[kinds] <= 0.05).where(table[kinds].notna()).astype(float)
     for keys in ["design"], ["design", "is_thinned"], ["study"], ["is_thinned"]:
         print(table.groupby(keys, sort=False)[kinds].agg(["mean", "count"]).round(1).to_string())

@@ -40,7 +40,7 @@ def null_cohort(study: RealStudy, kept: float, rng: np.random.Generator) -> Real
     for member, label in zip(study.members, labels, strict=True):
         for file in member.files if label == len(names) - 1 else []:
             events[file] = thinned(events[file], int(np.ceil(kept * len(events[file]))), rng)
-    return RealStudy(replace(study.classes, visits=visits), study.members, events)
+    return replace(study, classes=replace(study.classes, visits=visits), events=events)
 
 
 def analyse(study: RealStudy, methods: list[str], seed: int) -> dict[str, float]:
@@ -73,6 +73,7 @@ def _least_adjusted(study: RealStudy, fitted: FittedMethod, seed: int) -> dict[s
     abundance = counted.differences(design, seed).p_adjusted.min()
     return {
         "abundance": abundance if fitted.method.n_clusters > 1 else np.nan,
+        "parents": counted.parent_differences(study.tree(fitted), design, seed),
         "state": counted.states(design, seed).p_adjusted.min(),
     }
 

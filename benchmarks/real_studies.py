@@ -64,6 +64,9 @@ def _run(name: str, folder: str, **settings: Any) -> None:
     out = WORK / "results" / f"study_{folder}"
     channels = (read_table(out / "tables/channels.tsv").use != "none").sum()
     print(f"{folder}: {channels} channels, {seconds:.0f} s")
+    types = read_table(out / "tables/population_types.tsv")
+    by_events = types.stability @ types.mean_share
+    print(f"Stability: median {types.stability.median():.2f}, weighted by share {by_events:.2f}")
     print((out / "headline.txt").read_text(), end="\n\n", flush=True)
 
 

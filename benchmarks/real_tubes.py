@@ -16,13 +16,17 @@ from levelgate.cohort.design import StudyDesign
 from levelgate.cohort.samples import VisitFiles
 from levelgate.cohort.tube import Tube
 from levelgate.inference.multiplicity import adjusted
-from levelgate.inference.tables import differences, states
+from levelgate.inference.tables import differences, parent_differences, states
 from levelgate.io.store import EventStore
 from levelgate.methods.fitting import FittedMethod, fit
 from levelgate.methods.selection import SelectedEvents
 from levelgate.pipeline.plan import Plan
 from levelgate.pipeline.settings import Settings
+from levelgate.populations.counting import counts_table
 from levelgate.populations.levels import FEWEST_EVENTS, Levels
+from levelgate.populations.lineages import arranged
+from levelgate.populations.profiles import Panel
+from levelgate.populations.tree import PopulationTree
 from levelgate.preprocess.calibrate import calibrate
 from levelgate.preprocess.outlier_scores import outlier_scores
 
@@ -52,6 +56,7 @@ class RealStudy:
     classes: Classes
     members: list[VisitFiles]
     events: dict[str, np.ndarray]
+    panel: Panel
 
     @classmethod
     def read(cls, config: Path, most_events: int) -> Self:
@@ -64,11 +69,15 @@ class RealStudy:
             row.file: calibration.clean(calibration.read(row.source), row.file).events
             for row in samples.rows
         }
-        return cls(plan.classes, samples.members(tube), events)
+        return cls(plan.classes, samples.members(tube), events, Panel.of(tube, calibration))
 
     def clustered(self, method: str) -> FittedMethod:
         pooled = SelectedEvents.of(in_memory(self.members, self.events))
         return fit(pooled, method, {}, 200_000, 0)
+
+    def tree(self, fitted: FittedMethod) -> PopulationTree:
+        events = np.concatenate(list(self.events.values()))
+        return arranged(fitted, events, fitted.labels(events), self.panel)
 
     def by_visit(self, kept: float, rng: np.random.Generator) -> list[np.ndarray]:
         """A random share of each visit's events."""
@@ -116,6 +125,17 @@ class Counted:
 
     def differences(self, design: StudyDesign, seed: int = 0) -> pd.DataFrame:
         return adjusted([differences(self.table(), design, seed)])
+
+    def parent_differences(self, tree: PopulationTree, design: StudyDesign, seed: int = 0) -> float:
+        """The least adjusted p-value. NaN if the tree has no parents."""
+        samples = pd.DataFrame({"file": np.arange(len(self.counts)).astype(str), "tube": "1"})
+        table = counts_table(samples, tree, tree.shown, self.counts)
+        table = table.assign(distinct_events=table.of_events, mostly_one_subject=False)
+        is_leaf = table.population.isin([leaf.number for leaf in tree.leaves])
+        if is_leaf.all():
+            return np.nan
+        tests = parent_differences(table[is_leaf], table[~is_leaf], design, seed)
+        return adjusted([tests]).p_adjusted.min()
 
     def states(self, design: StudyDesign, seed: int = 0) -> pd.DataFrame:
         return adjusted([states(self.table(), self.markers, design, seed)])

@@ -106,3 +106,36 @@ def kernel_density(X, points, H, order):
     weights /= len(X) * np.sqrt(np.linalg.det(2 * np.pi * H))
     terms = [1, pulls, pulls[..., None] * pulls[..., None, :] - precision][order]
     return (weights.reshape(weights.shape + (1,) * order) * terms).sum(axis=1)
+
+
+def valley_score(one, other, depth, shoulders):
+    """Every window of 32nds is counted anew. The groups' means are at 0 and 1."""
+    bins = [np.floor(np.clip(values * 32 + 33, 0, 97)) - 1 for values in (one, other)]
+    both = np.concatenate(bins)
+
+    def count(start, width):
+        return ((both >= start) & (both < start + width)).sum()
+
+    def shortfall(expected, found, noise=1):
+        return 2 * (np.sqrt(depth * expected + 3 / 8) - np.sqrt(found + 3 / 8)) / np.sqrt(1 + noise)
+
+    meeting = [
+        sum((own < edge).sum() < share * len(own) for edge in range(97))
+        for own, share in zip(bins, [0.8, 0.2], strict=True)
+    ]
+    low, high = np.clip(sorted(meeting), 32, 64)
+    scores = []
+    for width in 4, 8, 16:
+        counts = [count(start, width) for start in range(97 - width)]
+        for at in range(low - width // 2, high - width // 2 + 1):
+            scores.append(shortfall(min(max(counts[: at + 1]), max(counts[at:])), counts[at]))
+    for width in [4, 8, 12] if shoulders else []:
+        counts = [count(start, width) for start in range(97 - width)]
+        for gap in width, 3 * width // 2, 2 * width:
+            for at in range(
+                max(low - width // 2, gap), min(high - width // 2 + 1, len(counts) - gap)
+            ):
+                sides = np.array([counts[at - gap], counts[at + gap]]) + 0.5
+                noise = 4 * (sides**2).sum() / np.sqrt(sides).sum() ** 4
+                scores.append(shortfall(np.mean(sides**-0.5) ** -2, counts[at], max(noise, 1)))
+    return max(scores)

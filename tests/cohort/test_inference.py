@@ -176,8 +176,8 @@ def test_a_third_group_changes_no_other_contrast_and_is_named_if_too_small():
         first(counted.of_rows(np.arange(6)), design_of(group[:6])),
     )
     assert tests.query("contrast == '1 vs 0'").p_value.min() == two.p_value
-    tests["name"] = tests.population.map("CD{}+".format)
-    assert [one[:19] for one in wording.table_warnings(tests)] == [
+    types = tests[["tube", "population"]].drop_duplicates().assign(phenotype="")
+    assert [one[:19] for one in wording.table_warnings(tests, types)] == [
         "2 vs 0 cannot reach",
         "2 vs 1 cannot reach",
     ]
@@ -301,9 +301,10 @@ def test_populations_that_trade_events_are_pointed_out():
     counted = cohort(np.ones(12))
     counted.counts[side == 1] = counted.counts[side == 1][:, [1, 0, 2, 3, 4, 5]]
     tests = counted.differences(design_of(side))
-    for second, warnings in ("CD4+ CD3+", 1), ("CD3+ CD8+", 0):
-        names = tests.population.map({1: "CD3+ CD4+", 2: second}).fillna("other")
-        assert len(wording.table_warnings(tests.assign(name=names))) == warnings
+    types = tests[["tube", "population"]]
+    for second, warnings in ("CD3+ CD4+", 1), ("CD3+ CD8+", 0):
+        phenotypes = types.population.map({1: "CD3+ CD4+", 2: second}).fillna("")
+        assert len(wording.table_warnings(tests, types.assign(phenotype=phenotypes))) == warnings
 
 
 def test_a_share_that_never_varies_has_no_hazard_ratio():

@@ -29,5 +29,5 @@ def test_nothing_is_found_in_real_studies_with_shuffled_conditions(studies, kept
 @pytest.mark.parametrize("place", [0, 1])
 def test_nothing_is_found_under_any_design(studies, place):
     """The margin is three standard errors."""
-    least = null_runs(studies[place], "kmeans", 10, 0)[["abundance", "state"]]
+    least = null_runs(studies[place], "kmeans", 10, 0)[["abundance", "parents", "state"]]
     assert (least.count() > 60).all() and ((least <= 0.05).sum() / len(least) < 0.105).all()

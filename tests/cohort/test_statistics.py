@@ -5,7 +5,6 @@ from cohorts import PANELS, classes_of, evaluation_of
 
 from levelgate.evaluation.intervals import paired_interval
 from levelgate.outliers.grubbs import grubbs
-from levelgate.populations.naming import population_names
 from levelgate.settings.workflow import Simulation
 from levelgate.simulate.design import subjects
 from levelgate.simulate.files import measure
@@ -51,13 +50,6 @@ def test_grubbs_at_its_tabulated_critical_value():
         assert ((last - values.mean()) / values.std(ddof=1) > 2.29) == is_outlier
         assert grubbs(values).tolist() == [False] * 9 + [is_outlier]
     assert not grubbs(np.array([1, 1, np.nan, 1, 1])).any()
-
-
-def test_names_follow_the_markers():
-    levels = np.array([[0, 1, 0, 0.01], [1, 0.5, 0, 0], [0, 0, 1, 0], [0, 0, 1, 0]])
-    channels = {"CD34-PC5": False, "154Sm_CD45": False, "SS": True, "IgG1": False}
-    names = population_names(levels, np.full(4, 0.25), np.full(4, 0.05), channels)
-    assert names == ["CD45+ SSlo", "CD34+ CD45dim SSlo", "SShi (1)", "SShi (2)"]
 
 
 def test_the_simulated_cohort_has_the_releases_design():

@@ -14,7 +14,7 @@ from levelgate.simulate.mixture import student_t
 CENTRES = [[0, 0, 0], [6, 0, 0], [0, 20, 0], [6, 20, 0]]
 
 
-@pytest.mark.parametrize("d", [2, 5, 20])
+@pytest.mark.parametrize("d", [2, 5, 20, 50])
 @pytest.mark.parametrize("freedom", [3, 1e6])
 def test_one_blob_is_one_population(d, freedom):
     rng = np.random.default_rng(d)
@@ -30,6 +30,36 @@ def test_blobs_are_found_whatever_the_units(d):
     )
     labels = lg.LevelSetClustering().fit_predict(X * 10.0 ** (np.arange(d) % 7) + 1e4)
     assert (labels == truth).mean() > 0.995
+
+
+def test_a_few_markers_part_populations_among_many_of_noise():
+    X, truth = make_blobs([4000, 2000, 1000, 300], centers=CENTRES, random_state=0)
+    noise = np.random.default_rng(0).normal(0, 30, (len(X), 30))
+    labels = lg.LevelSetClustering().fit_predict(np.hstack([noise, X]))
+    assert adjusted_rand_score(truth, labels) > 0.98
+
+
+def test_subsets_are_found_along_markers_that_vary_only_within_a_lineage():
+    rng = np.random.default_rng(0)
+    lineage, subset = rng.integers(10, size=20_000), rng.integers(2, size=20_000)
+    X = rng.normal(0, 6, (10, 30))[lineage] + rng.normal(size=(20_000, 30))
+    X[np.arange(20_000), lineage] += 6 * subset
+    assert adjusted_rand_score(2 * lineage + subset, lg.LevelSetClustering().fit_predict(X)) > 0.9
+
+
+def test_the_background_of_a_mass_cytometer_makes_no_population():
+    rng = np.random.default_rng(0)
+    means = np.exp(rng.uniform(-2, 3, 20) + rng.normal(0, 0.6, (10_000, 20)))
+    counts = rng.poisson(means * np.exp(rng.normal(0, 0.3, (10_000, 1))))
+    X = np.arcsinh((counts - rng.random(counts.shape)) / 5)
+    assert lg.LevelSetClustering().fit(X).n_clusters_ == 1
+
+
+def test_a_population_that_the_sample_misses_is_found_among_the_rest():
+    X = np.random.default_rng(0).normal(size=(200_000, 10))
+    X[:100, 0] += 9
+    labels = lg.LevelSetClustering(max_events=4000).fit_predict(X)
+    assert (labels[:100] == 1).mean() > 0.95 and (labels[100:] == 0).mean() > 0.9999
 
 
 def test_curved_populations_are_found():

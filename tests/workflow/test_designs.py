@@ -7,6 +7,7 @@ import yaml
 from cohorts import levelgate
 
 from levelgate.io.tsv import read_table
+from levelgate.model.storage import load_model
 
 GROUPS = ["control", "=low", "<b>high"]
 SETTINGS = {"samples": "sheet.csv", "state_markers": ["pS6"], "methods": ["moments"], "repeats": 10}
@@ -73,7 +74,8 @@ def test_another_design_reads_no_file_again_and_leaves_no_old_answer(folder):
     assert "rule prepare" not in printed and "rule fit" not in printed
     assert "No classifier: it needs groups" in printed
     assert table(folder, "differences").query("name == 'CD19+'").hazard_low.item() > 1
-    assert not (folder / "results/sheet/model.npz").exists()
+    assert load_model(folder / "results/sheet/model.npz").classifier is None
+    assert not (folder / "results/sheet/tables/scores.tsv").exists()
 
 
 def test_a_single_file_gets_its_populations_and_a_report(folder):

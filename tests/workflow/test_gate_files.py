@@ -11,6 +11,8 @@ from levelgate.io.tsv import read_table
 from levelgate.methods.fitting import fit
 from levelgate.one_sample import SampleRegions
 from levelgate.populations.export import export_tube
+from levelgate.populations.lineages import arranged
+from levelgate.populations.profiles import Panel
 from levelgate.preprocess.calibration import Calibration
 from levelgate.settings.workflow import Export
 
@@ -158,9 +160,11 @@ def test_exported_populations_lie_within_the_gates_that_came_before(tmp_path, on
     fitted, out = fit([kept.events], "levelset", {}, 10**6, 0), tmp_path / "export"
     out.mkdir()
     both = Export(fcs=True, gatingml=True)
-    export_tube("1", {"a.fcs": source}, calibration, fitted, both, out / "index.tsv")
+    tree = arranged(fitted, kept.events, fitted.labels(kept.events), Panel.of("1", calibration))
+    export_tube("1", {"a.fcs": source}, calibration, tree, both, out / "index.tsv")
 
     strategy = flowkit.parse_gating_xml(str(out / "a.xml"))
+    assert f"custom_info>{tree.names[1]}<" in (out / "a.xml").read_text()
     gated = strategy.gate_sample(flowkit.Sample(out / "a.fcs"))
     labels = sum(n * gated.get_gate_membership(f"population{n}") for n in range(1, 5))
     assert len(kept.rows) == 2000 if only_singlets else 1300 < len(kept.rows) < 1600

@@ -50,7 +50,11 @@ def of_parents(tests: pd.DataFrame, design: StudyDesign) -> Said:
         return Said(
             tests.p_adjusted.min(), f"none of {each} shares of a parent is shown to differ."
         )
-    best = _clearest(tests)
+    # Two siblings mirror each other, and the smaller shows the change better.
+    first = _clearest(tests)
+    alike = tests.merge(first[["tube", "parent", "contrast"]].to_frame().T)
+    alike = alike[alike.p_value <= 2 * first.p_value]
+    best = alike.loc[np.log(alike.fold_change).abs().fillna(0).idxmax()]
     said = (
         f"{len(found)} of {each} shares of a parent {'differs' if len(found) == 1 else 'differ'}."
     )

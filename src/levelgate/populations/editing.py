@@ -11,7 +11,7 @@ from levelgate.levelset.divisions import Division, best_cut
 from levelgate.populations.fingerprints import fingerprint, matches
 from levelgate.populations.names_file import GivenName
 from levelgate.populations.naming import phenotype, same_name, unused, word
-from levelgate.populations.profiles import MarkerScales, Panel, Profile
+from levelgate.populations.profiles import MarkerScales, Panel, Profile, as_word, short_label
 from levelgate.populations.tree import Node, PopulationTree
 
 _ENOUGH, _FEWEST = 20_000, 20  # Events on which a cut is chosen.
@@ -124,9 +124,8 @@ class _Editor:
     def _channels(self, marker: str | None) -> np.ndarray:
         """The marker's, or else the stained channels that define populations, if there are any."""
         if marker:
-            return np.flatnonzero(
-                [same_name(one) == same_name(marker) for one in self.panel.labels]
-            )
+            spellings = {one.casefold() for one in (marker, as_word(short_label(marker)))}
+            return np.flatnonzero([one.casefold() in spellings for one in self.panel.labels])
         is_stained = ~self.panel.is_scatter[: self.panel.n_defining]
         return np.flatnonzero(is_stained | ~is_stained.any())
 

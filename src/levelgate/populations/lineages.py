@@ -15,6 +15,7 @@ _LINEAGES, _OF_T_CELLS = ("CD3", "CD19", "CD20", "CD14"), ("CD4", "CD8")
 _DEEPEST = 3  # Parents above a population.
 _APART = 1.0  # The least gap between the two sides of a gate: see `Profile.gaps`.
 _LINEAGE_APART = 0.6
+_LEAST_OUTSIDE = 0.05  # A gate that leaves out a smaller share is no step of a strategy.
 
 Family = tuple[int | None, list[int]]  # The channel that gates some clusters, and those.
 
@@ -67,7 +68,8 @@ class _Lineages:
         profiles = [self.profile(family) for _, family in families]
         for at, (channel, family) in enumerate(families):
             siblings = profiles[:at] + profiles[at + 1 :]
-            words = inherited | telling_words(profiles[at], siblings, self.scales, channel)
+            members = [self.profiles[label] for label in family]
+            words = telling_words(profiles[at], members, siblings, self.scales, channel, inherited)
             number = self.add(family, parent, " ".join(words.values()))
             if len(family) > 1:
                 self.add_children(family, number, words, depth + 1)
@@ -98,7 +100,8 @@ class _Lineages:
         places -= np.average(places, axis=0, weights=weights)
 
         gaps, gains = np.zeros(d), np.zeros(d)
-        for at in np.flatnonzero(is_inside.any(axis=0) & ~is_inside.all(axis=0)).tolist():
+        outside = np.average(~is_inside, axis=0, weights=weights**2)
+        for at in np.flatnonzero(is_inside.any(axis=0) & (outside >= _LEAST_OUTSIDE)).tolist():
             inside = is_inside[:, at]
             gaps[at] = _gap(profiles, inside, weights, at, 0.03 * scales.span[at])
             balance = weights[inside].sum() * weights[~inside].sum()

@@ -9,7 +9,7 @@ from levelgate.populations.profiles import DIM, NEGATIVE, POSITIVE, MarkerScales
 Words = dict[int, str]  # By channel: "CD4+".
 
 # By grade: alone, then below a larger sibling of the same grade, then above it.
-_OF_MARKER = [("-", "-", "lo"), ("dim", "lo", "int"), ("+", "int", "hi")]
+_OF_MARKER = [("-", "--", "lo"), ("dim", "lo", "int"), ("+", "int", "hi")]
 _OF_SCATTER = [
     ("lo", "(lowest)", "(lowish)"),
     ("int", "(lowish)", "(highish)"),
@@ -26,20 +26,33 @@ def word(scales: MarkerScales, channel: int, grade: int, side: int = 0) -> str:
 
 
 def telling_words(
-    own: Profile, siblings: list[Profile], scales: MarkerScales, gated_on: int | None
+    own: Profile,
+    members: list[Profile],
+    siblings: list[Profile],
+    scales: MarkerScales,
+    gated_on: int | None,
+    inherited: Words,
 ) -> Words:
-    """The marker that it was gated on, those that it has and they lack, then what else it takes."""
+    """Its parent's, the marker that it was gated on, those that its siblings lack, and the rest.
+
+    `members` are the clusters that it holds.
+    """
     d, is_scatter = scales.panel.n_defining, scales.panel.is_scatter
     grades = scales.grades(own)[:d]
     theirs = np.array([scales.grades(one)[:d] for one in siblings])
     gaps = np.array([own.gaps(one, 0.03 * scales.span)[:d] for one in siblings])
+    sizeable = [one for one in members if one.share >= _MINOR / 2 * own.share]
+    gaps *= np.where(np.all([scales.grades(one)[:d] == grades for one in sizeable], axis=0), 1, 0.2)
     shares = np.array([one.share for one in siblings])
     weights = np.sqrt(shares) / np.sqrt(shares).sum()
 
-    lead = weights @ (gaps.clip(0, 2) * (theirs < grades)) * (grades == POSITIVE) * ~is_scatter[:d]
+    lead = weights @ (gaps.clip(0, 2) * (theirs < grades)) * grades / POSITIVE * ~is_scatter[:d]
+    lead[list(inherited)] = 0
+    if len(members) > 1 and gated_on is not None and not is_scatter[gated_on]:
+        lead[:] = 0  # Every child repeats a parent's name, so it is kept short.
     chosen = [] if gated_on is None else [gated_on]
     for at in np.argsort(-lead, kind="stable")[:_MOST_POSITIVES].tolist():
-        if lead[at] > (0.8 if chosen else 0.3) and at not in chosen:
+        if lead[at] > (0.8 if chosen else 0.25) and at not in chosen:
             chosen.append(at)
     words = {at: word(scales, at, grades[at]) for at in chosen[:_MOST_POSITIVES]}
 
@@ -54,7 +67,11 @@ def telling_words(
         side = 1 + (weights @ (gaps[:, at] * is_alike) > 0) if is_alike.any() else 0
         words[at] = word(scales, at, grades[at], side)
         is_open &= ~parts[:, at]
-    return words
+    if words.items() <= inherited.items():  # It would have its parent's name.
+        strength[:, list(inherited)] = 0
+        at = int((weights @ strength).argmax())
+        words[at] = word(scales, at, grades[at])
+    return inherited | words
 
 
 def phenotype(profile: Profile, scales: MarkerScales) -> str:

@@ -1,5 +1,6 @@
 """Where a population lies on each channel, and what counts there as negative, dim or positive."""
 
+import re
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,12 +9,15 @@ import numpy as np
 from levelgate.arrays import sorted_columns
 from levelgate.io.channels import Channel
 from levelgate.preprocess.calibration import Calibration
+from levelgate.scales import MASS_COFACTOR
 
 NEGATIVE, DIM, POSITIVE = range(3)  # For scatter: low, in between, high.
 _ENOUGH = 4000  # Events behind a profile.
 _COMMON = 0.002  # A rarer population sets neither end of a marker's scale.
 _CLEAR = 2.5  # Spreads of the negative cells, by which a stained population stands above them.
-_HIGHEST_NEGATIVE = 0.5  # Of the way from no signal to the brightest events.
+# Of the way from the negative level to the brightest population.
+_DIM, _POSITIVE_WITHIN = 0.25, (0.35, 0.6)
+_LEAST_COUNTS = np.arcsinh(np.array([3, 10]) / MASS_COFACTOR)  # Of ions, for dim and for positive.
 
 
 @dataclass
@@ -53,13 +57,24 @@ def short_labels(labels: list[str]) -> list[str]:
     return [short if shorts.count(short) == 1 else whole for short, whole in pairs]
 
 
+def as_word(label: str) -> str:
+    """`CD10` for `CD10 (v)`, and `HLA_DR` for `HLA DR`."""
+    return "_".join(re.sub(r"(?<=\S) \(.*\)$", "", label).split())
+
+
+def _as_words(labels: list[str]) -> list[str]:
+    words = list(map(as_word, labels))
+    return words if len(set(words)) == len(words) else ["_".join(one.split()) for one in labels]
+
+
 @dataclass
 class Panel:
     """A tube's analysed channels."""
 
     tube: str
-    labels: list[str]  # Short ones.
+    labels: list[str]  # Each one word.
     is_scatter: np.ndarray
+    is_counted: np.ndarray  # By a mass cytometer, and on its usual scale.
     zero: np.ndarray  # Where no signal at all lies, after the transform.
     n_defining: int  # So many, the first, define populations.
 
@@ -67,8 +82,10 @@ class Panel:
     def of(cls, tube: str, calibration: Calibration) -> Self:
         is_scatter = np.array([channel.is_scatter for channel in calibration.chosen])
         zero = calibration.transformed(np.zeros((1, len(calibration.channels))))[0]
-        labels = short_labels(calibration.labels)
-        return cls(tube, labels, is_scatter, zero[: len(labels)], calibration.n_defining)
+        labels = _as_words(short_labels(calibration.labels))
+        cofactors = np.array([one.parameters.get("cofactor") for one in calibration.transforms])
+        of_chosen = (cofactors == MASS_COFACTOR)[: len(labels)], zero[: len(labels)]
+        return cls(tube, labels, is_scatter, *of_chosen, calibration.n_defining)
 
 
 @dataclass
@@ -90,18 +107,22 @@ class MarkerScales:
         noise = np.array([one.above for one in common])[medians.argmin(axis=0), channels]
 
         zero = np.clip(panel.zero, bottom - span, bottom + span / 2)
-        is_all_stained = ~panel.is_scatter & (dimmest > zero + _HIGHEST_NEGATIVE * (top - zero))
-        is_all_stained &= dimmest - zero > 2 * _CLEAR * noise
-        negative = np.where(is_all_stained, zero, dimmest)
-        clear = negative + np.maximum(_CLEAR * noise, 0.12 * span) * ~panel.is_scatter
+        is_all_stained = (dimmest - zero > 0.5 * (top - zero)) & (dimmest - zero > 5 * noise)
+        is_all_stained |= bottom - zero > 0.3 * (top - zero)
+        # If most markers seem so, the scale has an offset, and its zero says nothing.
+        is_all_stained &= is_all_stained[~panel.is_scatter].sum() <= 0.6 * (~panel.is_scatter).sum()
+        negative = np.where(is_all_stained & ~panel.is_scatter, zero, dimmest)
         reach = brightest - negative
-        is_flat = panel.is_scatter & (reach < _CLEAR * noise)
-        positive_from = [
-            _widest_gap(medians[:, at], *(negative[at] + np.array([0.35, 0.6]) * reach[at]))
-            for at in channels
-        ]
-        dim_from = np.where(is_flat, dimmest - span, np.maximum(negative + 0.25 * reach, clear))
-        return cls(panel, span, dim_from, np.where(is_flat, top, np.maximum(positive_from, clear)))
+        ends = negative + np.outer(_POSITIVE_WITHIN, reach)
+        between = np.array([_widest_gap(medians[:, at], *ends[:, at]) for at in channels])
+        graded = np.array([negative + _DIM * reach, between])
+
+        # A marker that no population has would else be graded by its background.
+        clear = negative + np.clip(_CLEAR * noise, 0.12 * span, 0.2 * span)
+        least = np.maximum(clear, np.where(panel.is_counted, _LEAST_COUNTS[:, None], -np.inf))
+        in_between = np.array([bottom - span, top + span])
+        of_scatter = np.where(reach < _CLEAR * noise, in_between, graded)
+        return cls(panel, span, *np.where(panel.is_scatter, of_scatter, np.maximum(graded, least)))
 
     def grades(self, profile: Profile) -> np.ndarray:
         """NEGATIVE, DIM or POSITIVE for each channel."""

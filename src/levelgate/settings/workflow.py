@@ -121,7 +121,7 @@ class Naming(Section):
 
     @field_validator("divide", mode="before")
     @classmethod
-    def _as_list(cls, names: Any) -> Any:
+    def _one_name(cls, names: Any) -> Any:
         return [names] if isinstance(names, str) else names
 
     @property

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import levelgate as lg
@@ -67,7 +67,7 @@ def wishes(tree=TREE, **names):
 
 
 def edit(names=(), divide=None, tree=TREE):
-    return edited(tree, names, divide or {}, PANEL, lambda: EVENTS)
+    return edited(tree, names, list((divide or {}).items()), PANEL, lambda: EVENTS)
 
 
 def test_t_cells_come_first_and_names_say_what_sets_each_apart():
@@ -105,6 +105,7 @@ def test_a_population_named_as_a_parent_joins_it():
     st.lists(st.sampled_from(["", "a", "b", "a, other", "CD3+"]), min_size=7, max_size=7),
     st.booleans(),
 )
+@example(["a", "", "", "a", "a, other", "", ""], False)
 def test_any_names_give_a_tree_that_shares_out_the_events(names, divides):
     given_names = [
         GivenName(node.fingerprint, name) for node, name in zip(TREE.nodes, names, strict=True)
@@ -124,7 +125,7 @@ def test_names_follow_their_populations_into_another_fit_or_are_listed():
     tree, edits = edit(names, tree=tree_of(events, 1))
     now = names_of_kinds(tree, events, kinds)
     assert [kind for kind in BLOOD if now[kind] == kind] == ["CD4 T", "CD8 T", "NK", "granulocytes"]
-    assert unapplied(names, {}, [edits])["name"].tolist() == ["B", "blasts"]
+    assert unapplied(names, [], [edits])["name"].tolist() == ["B", "blasts"]
 
 
 def test_a_continuum_is_cut_where_asked_and_its_parts_can_be_named_and_cut():
@@ -140,7 +141,7 @@ def test_a_continuum_is_cut_where_asked_and_its_parts_can_be_named_and_cut():
     divide |= {"Memory": "cd7", "CD3+": None, "CD3+ CD8+": "CCR7", "Nobody": None}
     tree, edits = edit(names, divide)
     assert parents(tree)["Memory CD7hi"] == parents(tree)["Memory CD7lo"] == "Memory"
-    reasons = unapplied(names, divide, [edits]).reason.tolist()
+    reasons = unapplied(names, list(divide.items()), [edits]).reason.tolist()
     assert [reason[:16] for reason in reasons] == [
         "it is a parent. ",
         "its tube has no ",
@@ -148,6 +149,35 @@ def test_a_continuum_is_cut_where_asked_and_its_parts_can_be_named_and_cut():
     ]
     again, edits = edit(names, {"helpers": None, "Memory": "cd7"}, tree)
     assert again.shown == tree.shown and not any(edits.divided.values())
+
+
+def test_a_parts_name_goes_on_nothing_but_that_part():
+    tree, _ = edit(divide={"CD3+ CD4+": "CD7"})
+    upper, lower = (node for node in tree.leaves if node.is_cut)
+    # As after a cut by a state marker, of which a fingerprint holds no level.
+    whole = next(node for node in tree.nodes if node.number == lower.parent).fingerprint
+    for levels in whole, upper.fingerprint:
+        names = [GivenName(f"{lower.fingerprint[:17]}{levels[17:]}", "Resting")]
+        assert "Resting" not in edit(names, {"CD3+ CD4+": "CD45RA"})[0].names.values()
+
+
+def test_a_stored_cut_of_merged_populations_cannot_be_undone_by_names():
+    stored, _ = edit(wishes(NK="X", B="X"), {"X": None})
+    names = wishes(NK="NK", B="B cells")
+    tree, edits = edit(names, divide := {"X": "CD45"}, stored)
+    assert tree.shown == stored.shown
+    assert unapplied(names, list(divide.items()), [edits])["name"].tolist() == [
+        "NK",
+        "B cells",
+        "X",
+    ]
+    assert "Y" in edit(wishes(NK="Y", B="Y"), tree=stored)[0].names.values()
+
+
+def test_the_rest_of_a_parent_can_be_divided():
+    tree, edits = edit(wishes(**{"CD3+": "L", "B": "L"}), {"L, other": None})
+    assert edits.divided == {"L, other": ""} and sum(node.is_cut for node in tree.leaves) == 2
+    assert "CD3+" not in next(node.phenotype for node in tree.shown if node.name == "L")
 
 
 def test_a_population_of_one_subject_is_unstable():

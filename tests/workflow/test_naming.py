@@ -27,10 +27,16 @@ def test_names_divisions_and_a_stored_model(tmp_path):
     names = pd.read_csv(tables / "population_names.csv")
     assert names["name"].is_unique
 
-    # She edits the run's own file, which must survive.
+    # She edits the run's own file, which must survive, even if the run would write just the same.
+    own, first_name = tables / "population_names.csv", names["name"][names.population == 1].item()
+    own.write_bytes(own.read_bytes().replace(f",1,{first_name},".encode(), b",1,Big,"))
+    run(tmp_path, "january", f"population_names={own}")
+    run(tmp_path, "january", "divide=[Nobody]")
+    assert b",1,Big," in own.read_bytes()
+
     names.loc[names.population.isin([2, 3]), "name"] = NAME
     names.loc[names.population == 1, "name"] = "Big"
-    names.loc[names.population == 4, ["name", "fingerprint"]] = "Lost", "c00000000/0.5/1/1"
+    names.loc[names.population == 4, ["name", "fingerprint"]] = "Lost", f"x{'0' * 16}/0.5/1/1"
     names.to_csv(tables / "population_names.csv", index=False)
     hers = (tables / "population_names.csv").read_bytes()
     wishes = f"population_names={tables}/population_names.csv", "divide=[Big]"

@@ -16,5 +16,5 @@ with current_job() as job:
     edits = [load_json(path, Edits) for path in given.edits]
     write_table(unapplied(job.params.names, job.params.divide, edits), out.unapplied)
     write_names(pd.concat(map(read_table, given.names)), out.names)
-    free = free_path(job.results / "tables", out.names.read_bytes())
-    shutil.copyfile(out.names, out.types.with_name(free.name))
+    if free := free_path(job.results / "tables", out.names.read_bytes()):
+        shutil.copyfile(out.names, out.types.with_name(free.name))

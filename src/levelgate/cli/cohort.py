@@ -115,4 +115,6 @@ def predict(
     else:
         print(f"The model has no classifier, so nobody is scored. Shares are written to {out}")
     counted, folder = beside(out)
-    print(f"Counts and medians: {counted}", *[f"Labelled files: {folder}/"] * fcs, sep="\n")
+    print(f"Counts and medians: {counted}")
+    if fcs:
+        print(f"Labelled files: {folder}/")

@@ -43,10 +43,14 @@ def frame(panel: Any, values: pd.DataFrame, x: str, y: str) -> None:
 
 
 def _caption(row: Any) -> str:
-    marks = " *" * row.mostly_one_subject + " ~" * (row.stability < _UNSTABLE)
+    marks = {
+        "(cut)": row.cut_of_continuum,
+        "*": row.mostly_one_subject,
+        "~": row.stability < _UNSTABLE,
+    }
+    words = [shortened(row.name, 56), *(mark for mark, holds in marks.items() if holds)]
     share = f"{row.mean_share:.1%}" if row.mean_share >= 0.001 else f"{row.mean_share:.2%}"
-    cut = " (cut)" * row.cut_of_continuum
-    return f"{row.population}: {shortened(row.name, 56)}{cut}{marks}, {share}"
+    return f"{row.population}: {' '.join(words)}, {share}"
 
 
 def two_channel_plots(types: pd.DataFrame, events: pd.DataFrame) -> Figure:

@@ -104,7 +104,7 @@ def _names_table(tree: PopulationTree, nodes: pd.DataFrame) -> pd.DataFrame:
     table = pd.DataFrame(below(0)).rename(columns={"number": "population"})
     shares = dict(zip(nodes["name"].map(same_name), nodes.mean_share.round(5), strict=True))
     table["mean_share"] = table["name"].map(same_name).map(shares)
-    return table.assign(parent=table.parent.map(names)).drop(columns="labels")
+    return table.assign(parent=table.parent.map(names)).drop(columns=["labels", "cuts"])
 
 
 def _shown_events(

@@ -10,7 +10,7 @@ from levelgate.cohort.tube import Tube
 from levelgate.levelset.hierarchy import SCREENED_EVENTS
 from levelgate.methods.fitting import FittedMethod, fit, pool
 from levelgate.methods.selection import SelectedEvents, Selection
-from levelgate.populations.fingerprints import fingerprint
+from levelgate.populations.fingerprints import CLUSTER, fingerprint
 from levelgate.populations.lineages import arranged
 from levelgate.populations.naming import phenotype
 from levelgate.populations.profiles import MarkerScales, Panel, Profile
@@ -61,5 +61,5 @@ def adopt_tree(tube: Tube, stored: PopulationTree, seed: int) -> PopulationTree:
     for node in stored.nodes:
         if profile := profiles.get(node.number):
             node.phenotype = phenotype(profile, scales)
-            node.fingerprint = fingerprint(profile, scales, is_parent=False)
+            node.fingerprint = fingerprint(profile, scales, CLUSTER)
     return stored

@@ -1,7 +1,7 @@
 """Knowing a population again after the fit has changed, by its share and its markers' means.
 
-A fingerprint is text that spreadsheets leave alone: a code for the tube, its channels and whether
-the population is a parent, then the share, then each channel's mean and tolerance.
+A fingerprint is text that spreadsheets leave alone: a code for the tube and its channels, one for
+the kind of population, then the share, then each channel's mean and tolerance.
 """
 
 import hashlib
@@ -11,21 +11,27 @@ import numpy as np
 
 from levelgate.populations.profiles import MarkerScales, Profile
 
+PARENT, CLUSTER = "parent", "cluster"
 _TOLERANCE = 0.35  # Standard deviations of a population's events, by which its mean may move.
 _SHARE_FACTOR = 1.33  # By which its share may change. One that was split or merged changes more.
 _NUMBER = r"-?\d+(\.\d+)?(e[-+]\d+)?"
 
 
-def fingerprint(profile: Profile, scales: MarkerScales, is_parent: bool) -> str:
+def fingerprint(profile: Profile, scales: MarkerScales, kind: str) -> str:
+    """`kind` is PARENT, CLUSTER or the cuts that made it. Only those of one kind can match."""
     panel, d = scales.panel, scales.panel.n_defining
-    code = hashlib.sha256(repr([panel.tube, panel.labels[:d]]).encode()).hexdigest()[:8]
+    code = f"x{_digest([panel.tube, panel.labels[:d]])}{_digest(kind)}"
     tolerances = _TOLERANCE * (profile.spread + 0.02 * scales.span)
     levels = [f"{profile.mean[at]:.4g}/{tolerances[at]:.2g}" for at in range(d)]
-    return "/".join([f"{'p' if is_parent else 'c'}{code}", f"{profile.share:.4g}", *levels])
+    return "/".join([code, f"{profile.share:.4g}", *levels])
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:8]
 
 
 def is_fingerprint(text: str) -> bool:
-    return bool(re.fullmatch(f"[pc][0-9a-f]{{8}}/{_NUMBER}(/{_NUMBER}/{_NUMBER})+", text))
+    return bool(re.fullmatch(f"x[0-9a-f]{{16}}/{_NUMBER}(/{_NUMBER}/{_NUMBER})+", text))
 
 
 def tube_code(text: str) -> str:

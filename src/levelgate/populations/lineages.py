@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from levelgate.methods.fitting import FittedMethod
-from levelgate.populations.fingerprints import fingerprint
+from levelgate.populations.fingerprints import CLUSTER, PARENT, fingerprint
 from levelgate.populations.naming import Words, phenotype, telling_words, unused
 from levelgate.populations.profiles import POSITIVE, MarkerScales, Panel, Profile
 from levelgate.populations.tree import ALL_EVENTS, Node, PopulationTree
@@ -56,7 +56,7 @@ class _Lineages:
         name, profile = unused(name, (node.name for node in self.nodes)), self.profile(clusters)
         node = Node(number, name, name, parent, [] if is_parent else clusters)
         node.phenotype = phenotype(profile, self.scales)
-        node.fingerprint = fingerprint(profile, self.scales, is_parent)
+        node.fingerprint = fingerprint(profile, self.scales, PARENT if is_parent else CLUSTER)
         self.nodes.append(node)
         return number
 

@@ -89,8 +89,12 @@ def edited_files(tables: Path, as_written: Path) -> list[Path]:
     return [path for path in found if path.is_file() and path.read_bytes() != written]
 
 
-def free_path(tables: Path, content: bytes) -> Path:
-    """Where a names file can go without taking the place of another."""
+def free_path(tables: Path, content: bytes) -> Path | None:
+    """Where a names file can go without taking the place of another. None if it is there already.
+
+    A run removes only what it wrote, so it must not write even the same bytes over her file.
+    """
     endings = (f"_{number}" if number > 1 else "" for number in count(1))
     paths = (tables / f"population_names{ending}.csv" for ending in endings)
-    return next(path for path in paths if not path.exists() or path.read_bytes() == content)
+    path = next(path for path in paths if not path.exists() or path.read_bytes() == content)
+    return None if path.exists() else path

@@ -8,9 +8,10 @@ import numpy as np
 
 from levelgate.levelset.divisions import Division, divided
 from levelgate.methods.fitting import FittedMethod
-from levelgate.populations.naming import same_name
+from levelgate.populations.naming import same_name, unused
 
 ALL_EVENTS = "all events"  # The root, whose number is 0.
+REST = ", other"
 
 
 @dataclass
@@ -20,9 +21,14 @@ class Node:
     suggested_name: str
     parent: int
     labels: list[int]  # Of its events: clusters, or parts that divisions made. A parent has none.
-    is_cut: bool = False  # Of a continuum: the analyst asked for it, and no valley bounds it.
+    cuts: list[str] = field(default_factory=list)  # That the analyst asked for: "CD45RA>", "CCR7<".
     phenotype: str = ""
     fingerprint: str = ""
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether it is a part of a continuum, which no valley bounds."""
+        return bool(self.cuts)
 
 
 @dataclass
@@ -107,20 +113,22 @@ def _merge(nodes: dict[int, Node], numbers: list[int]) -> None:
     kept.parent = kept.parent if kept.number == common else common
     for node in nodes.values():
         node.parent = kept.number if node.parent in parents else node.parent
+    kept.phenotype = _shared_words([nodes[number].phenotype for number in numbers])
     if leaves:
         first = leaves[0]
         first.labels = [label for leaf in leaves for label in leaf.labels]
-        first.is_cut = any(leaf.is_cut for leaf in leaves)
-        shared = [
-            word
-            for word in first.phenotype.split()
-            if all(word in leaf.phenotype.split() for leaf in leaves)
-        ]
-        first.phenotype = " ".join(shared)
+        first.cuts = max((leaf.cuts for leaf in leaves), key=len)
+        first.phenotype = _shared_words([leaf.phenotype for leaf in leaves])
         if parents:  # A population that is named as a parent is the rest of that parent.
-            first.parent, first.name = kept.number, f"{first.name}, other"
+            first.parent = kept.number
+            first.name = unused(kept.name + REST, (node.name for node in nodes.values()))
     for number in {*numbers} - {kept.number, *(leaf.number for leaf in leaves[:1])}:
         del nodes[number]
+
+
+def _shared_words(phenotypes: list[str]) -> str:
+    first, *others = (phenotype.split() for phenotype in phenotypes)
+    return " ".join(word for word in first if all(word in other for other in others))
 
 
 def _below(number: int, nodes: dict[int, Node]) -> list[Node]:
@@ -133,7 +141,7 @@ def _below(number: int, nodes: dict[int, Node]) -> list[Node]:
             found += [child, *below]
         elif children:
             children[0].parent = number
-            if children[0].name == f"{child.name}, other":
+            if children[0].name == child.name + REST:
                 children[0].name = child.name
             found += below
     return found

@@ -125,8 +125,9 @@ class Naming(Section):
         return [names] if isinstance(names, str) else names
 
     @property
-    def divisions(self) -> dict[str, str | None]:
-        return dict.fromkeys(self.divide) if isinstance(self.divide, list) else self.divide
+    def divisions(self) -> list[tuple[str, str | None]]:
+        markers = dict.fromkeys(self.divide) if isinstance(self.divide, list) else self.divide
+        return list(markers.items())
 
 
 class RunSettings(Section):

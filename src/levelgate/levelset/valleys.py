@@ -13,6 +13,7 @@ NO_VALLEY = -100.0
 PRIOR = 5  # Events for each channel that a group's covariance borrows from the pooled one.
 FEW_CHANNELS = 3  # In more, the density from an event's neighbours shows few valleys.
 _ONE_MARKER = 0.75  # Past this share of the separation, one marker alone parts two groups.
+_STAINED = 0.5  # Of a channel's range. Background lies nearer than this to the negative cells.
 _FEWEST = 8  # Events in a group that may stand alone, and one more for every five channels.
 MARKER_DEPTH = 0.7  # Counting alone gives one marker shallow dips, just above its zero.
 
@@ -48,9 +49,10 @@ def valley(one: Group, other: Group, depth: float, shoulders: bool = True) -> fl
 
 
 def _is_background(one: Group, other: Group, marker: int) -> bool:
-    """Whether the brighter group is the wider, as stray counts above a narrow negative are."""
+    """Whether the brighter group is wider and not far off, as stray counts above a negative are."""
     dimmer, brighter = sorted((one, other), key=lambda group: group.mean[marker])
-    return brighter.scatter[marker, marker] / brighter.n > dimmer.scatter[marker, marker] / dimmer.n
+    variances = [group.scatter[marker, marker] / group.n for group in (dimmer, brighter)]
+    return variances[1] > variances[0] and brighter.mean[marker] - dimmer.mean[marker] < _STAINED
 
 
 def _summed_covariance(one: Group, other: Group) -> np.ndarray:

@@ -1,5 +1,7 @@
 """The tree of populations: its parents and names, and what the analyst may do with them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -67,7 +69,7 @@ def wishes(tree=TREE, **names):
 
 
 def edit(names=(), divide=None, tree=TREE):
-    return edited(tree, names, list((divide or {}).items()), PANEL, lambda: EVENTS)
+    return edited(tree, names, list((divide or {}).items()), PANEL, EVENTS)
 
 
 def test_t_cells_come_first_and_names_say_what_sets_each_apart():
@@ -78,7 +80,7 @@ def test_t_cells_come_first_and_names_say_what_sets_each_apart():
     assert names["blasts"].startswith("CD34+") and names["B"].startswith("CD19+")
     assert "SSChi" in names["granulocytes"]
     phenotypes = {node.name: node.phenotype for node in TREE.shown}
-    assert phenotypes["CD3+ CD4+"] == "CD45+ CD7+ CD3+ CD4+ SSClo"
+    assert phenotypes["CD3+ CD4+"] == "CD45+ CD7+ CD3+ CD4+ SSClo" != phenotypes["CD3+"]
 
 
 def test_many_alike_clusters_get_names_that_differ_in_more_than_order():
@@ -101,15 +103,16 @@ def test_a_population_named_as_a_parent_joins_it():
     assert names_of_kinds(tree)["CD4 T"] == "T" and parents(tree)["T"] == "all events"
 
 
-@given(
-    st.lists(st.sampled_from(["", "a", "b", "a, other", "CD3+"]), min_size=7, max_size=7),
-    st.booleans(),
+SOME_NAMES = st.lists(
+    st.sampled_from(["", "", "a", "b", "a, other", "CD3+"]), min_size=7, max_size=7
 )
-@example(["a", "", "", "a", "a, other", "", ""], False)
-def test_any_names_give_a_tree_that_shares_out_the_events(names, divides):
-    given_names = [
-        GivenName(node.fingerprint, name) for node, name in zip(TREE.nodes, names, strict=True)
-    ]
+
+
+@given(SOME_NAMES, SOME_NAMES, st.booleans())
+@example(["a", "", "", "a", "a, other", "", ""], [""] * 7, False)
+def test_any_names_give_a_tree_that_shares_out_the_events(names, new_parents, divides):
+    fingerprints = [node.fingerprint for node in TREE.nodes]
+    given_names = list(map(GivenName, fingerprints, names, new_parents, strict=True))
     tree, _ = edit(given_names, {"a": None} if divides else {})
     tree.check(9)
     assert len({same_name(node.name) for node in tree.shown}) == len(tree.shown)
@@ -149,6 +152,38 @@ def test_a_continuum_is_cut_where_asked_and_its_parts_can_be_named_and_cut():
     ]
     again, edits = edit(names, {"helpers": None, "Memory": "cd7"}, tree)
     assert again.shown == tree.shown and not any(edits.divided.values())
+
+
+def test_a_name_that_merges_goes_on_all_of_its_populations_or_on_none():
+    names = wishes(NK="Killers", **{"CD8 T": "Killers", "CD4 T": "Helpers"})
+    events, _ = blood(1, NK=[0.15, 5, 4.5, 0, 0, 2, 0, 2, 0, 1])
+    tree, edits = edit(names, tree=tree_of(events, 1))
+    assert "Helpers" in tree.names.values() and "Killers" not in tree.names.values()
+    assert [one[:10] for one in unapplied(names, [], [edits]).reason] == [
+        "no populat",
+        "another po",
+    ]
+
+
+def test_populations_move_to_other_parents_and_to_new_ones():
+    def moved(**new_parents):
+        names = wishes(**{kind: kind for kind in BLOOD})
+        names = [replace(one, new_parent=new_parents.get(one.name, "")) for one in names]
+        tree, edits = edit(names)
+        return parents(tree), unapplied(names, [], [edits])["name"].tolist()
+
+    found, refused = moved(NK="cd3+", blasts="Myeloid", granulocytes="Myeloid", B="NK")
+    assert [found[one] for one in ("NK", "blasts", "Myeloid")] == ["CD3+", "Myeloid", "all events"]
+    assert refused == ["B"] and found["B"] == "all events"
+    assert set(moved(**{"CD8 T": "all events"})[0].values()) == {"all events"}
+
+
+def test_merged_populations_stay_within_merged_parents():
+    divided, _ = edit(divide={"CD19+": "CD45RA > 2"})
+    upper = next(node for node in divided.leaves if node.is_cut)
+    assert str(upper.cuts[0]) == "CD45RA > 2"
+    names = [*wishes(**{"CD3+": "L", "B": "L", "CD8 T": "X"}), GivenName(upper.fingerprint, "X")]
+    assert parents(edit(names, tree=divided)[0])["X"] == "L"
 
 
 def test_a_parts_name_goes_on_nothing_but_that_part():
@@ -235,7 +270,7 @@ def test_her_file_is_read_as_she_saves_it(tmp_path):
     for content, message in {
         "population,name\n1,T\n": "needs one column `fingerprint`",
         f"name,fingerprint\nT,{a[:9]}\n": "line 2: its fingerprint",
-        f"name,fingerprint\nT,{a}\nB,{a}\n": "line 3: an earlier line",
+        f"name,fingerprint\nT,{a}\nB,{a}\n": "line 3: line 2 has",
         f"name,fingerprint\nAll events,{a}\n": "root",
     }.items():
         path.write_text(content)

@@ -68,6 +68,6 @@ def test_names_divisions_and_a_stored_model(tmp_path):
     first = predicted[predicted.file == predicted.file.min()]
     assert [np.sum(labelled == int(one)) for one in first.population] == first["count"].tolist()
 
-    assert "was edited, so it is kept" in run(tmp_path, "january", "seed=2")
+    assert "Kept as you edited it" in run(tmp_path, "january", "seed=2")
     assert (tables / "population_names.csv").read_bytes() == hers
     assert (tables / "population_names_2.csv").is_file()

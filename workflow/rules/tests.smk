@@ -4,6 +4,7 @@ rule compare_conditions:
         counts=per_tube(rules.describe.output.by_sample),
         parents=per_tube(rules.describe.output.parents),
         markers=per_tube(rules.describe.output.markers),
+        nodes=per_tube(rules.describe.output.nodes),
     output:
         differences=table("differences"),
         parent_differences=table("parent_differences"),

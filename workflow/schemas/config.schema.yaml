@@ -1084,7 +1084,7 @@ properties:
     description: 'The names of populations to cut in two, valley or none. To choose
       the marker, write
 
-      `{NAME: MARKER}`.'
+      `{NAME: MARKER}`, or `{NAME: MARKER > 2.5}` with its threshold.'
     title: Divide
   populations_from:
     anyOf:

@@ -1,3 +1,5 @@
+import numpy as np
+
 from levelgate.cohort.tube import open_tubes
 from levelgate.io.archive import load, save, to_json
 from levelgate.io.tsv import write_table
@@ -11,8 +13,8 @@ from levelgate.populations.tree import PopulationTree
 with current_job() as job:
     (tube,), params = open_tubes(job.params.tubes, job.input), job.params
     found, panel = load(job.input.found, PopulationTree), Panel.of(tube.name, tube.calibration)
-    wishes = params.names, params.divide
-    tree, edits = edited(found, *wishes, panel, lambda: pooled_events(tube, params.seed))
+    pool = pooled_events(tube, params.seed) if params.divide else np.empty(0)
+    tree, edits = edited(found, params.names, params.divide, panel, pool)
     save(job.output.tree, tree)
     job.output.edits.write_text(to_json(edits), "utf-8")
     for name, table in vars(describe(tube, tree, params.seed)).items():

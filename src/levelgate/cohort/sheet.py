@@ -31,7 +31,9 @@ def locate_sheet(samples: str, data: str | None) -> tuple[Source, Folder]:
     if data and Path(samples).name == samples and (found := Folder(data).matching(samples)):
         return found[0], Folder(data)
     also = f", nor in {data}" if data else ""
-    raise InputError(f"{samples}: no such sample sheet here{also}. Check the setting `samples`.")
+    raise InputError(
+        f"{samples}: no such sample sheet here{also}. Give the path of the sheet's file."
+    )
 
 
 def is_sheet(source: Source) -> bool:

@@ -12,6 +12,7 @@ from levelgate.errors import listing
 from levelgate.inference.engine import CONFOUNDED
 from levelgate.inference.multiplicity import ALL_GROUPS
 
+UNSTABLE = 0.7  # A population whose stability is lower often comes out another way.
 _SMALL = 7  # Subjects in a contrast.
 
 
@@ -124,7 +125,12 @@ def _where(test: pd.Series, design: StudyDesign) -> str:
 
 
 def _sentence(feature: str, effect: str, test: pd.Series) -> str:
-    return f"The clearest is {feature}: {effect} (adjusted p = {test.p_adjusted:.2g})."
+    said = f"The clearest is {feature}: {effect} (adjusted p = {test.p_adjusted:.2g})."
+    if test.get("cut_of_continuum"):
+        said += " That population is a cut of a continuum."
+    if test.get("stability", 1) < UNSTABLE:
+        said += f" That population is unstable ({test.stability:.2f})."
+    return said
 
 
 def table_warnings(tests: pd.DataFrame, types: pd.DataFrame) -> list[str]:

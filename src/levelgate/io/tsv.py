@@ -9,7 +9,7 @@ import pandas as pd
 # Read back as text whatever they hold, so that the subjects 001, 1e3 and NA stay what they are,
 # and a column of remarks is text even when nobody has one.
 _NAMES = ["file", "subject", "visit", "batch", "condition", "tube", "population", "name", "call"]
-_OF_TREE = ["parent", "suggested_name", "phenotype", "fingerprint"]
+_OF_TREE = ["parent", "new_parent", "cut_at", "suggested_name", "phenotype", "fingerprint"]
 _REMARKS = ["flags", "note", "warning", "split", "ours", "caveat", "differing", "contrast"]
 _CHANNELS = ["channel", "marker", "reason", "compensation", "transform"]
 _TEXT = dict.fromkeys([*_NAMES, *_OF_TREE, *_REMARKS, *_CHANNELS], str)

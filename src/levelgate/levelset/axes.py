@@ -15,6 +15,7 @@ _STEPS, _MARGIN = 200, 40  # Of a curve: within the range, and beyond each end.
 _SPIKE = 1.25  # A histogram may stand this many times above its smoothed self.
 _BANDS = 5  # Of equal counts, in the test of whether two channels are related.
 _TESTED = 8000
+_FALSE_RELATION = 0.001  # The chance, over all pairs of channels.
 
 
 @dataclass
@@ -72,7 +73,7 @@ def telling_channels(events: np.ndarray, significance: float) -> np.ndarray:
     excess = (inside.T @ inside - expected) ** 2 / np.maximum(expected, 1)
     chi_squared = excess.reshape(_BANDS, d, _BANDS, d).sum(axis=(0, 2))
     np.fill_diagonal(chi_squared, 0)
-    tells = chi_squared.max(axis=1) > chdtri((_BANDS - 1) ** 2, 0.01 / d)
+    tells = chi_squared.max(axis=1) > chdtri((_BANDS - 1) ** 2, _FALSE_RELATION / d**2)
     for at in np.flatnonzero(~tells):
         tells[at] = anywhere(events[:, at], MARKER_DEPTH) >= significance
     return np.flatnonzero(tells) if tells.any() else np.arange(d)

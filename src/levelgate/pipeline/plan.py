@@ -19,7 +19,7 @@ from levelgate.pipeline.inputs import Inputs
 from levelgate.pipeline.resources import Needs
 from levelgate.pipeline.settings import Settings
 from levelgate.pipeline.study import Study
-from levelgate.populations.names_file import edited_files
+from levelgate.populations.names_file import describe_merges, edited_files
 
 _AML_FILES = 359 * 8
 
@@ -45,7 +45,8 @@ class Plan(Study):
         }
 
     def _describe_design(self) -> list[str]:
-        lines = self.design.describe()
+        lines = self.design.describe() + describe_merges(self.given_names)
+        lines += [f"The populations are those of {model}." for model in self.stored_models]
         if self.design.why_no_tests:
             return lines
         from levelgate.inference.confounding import design_warnings  # No job needs it.

@@ -15,12 +15,13 @@ from levelgate.settings.analysis import Pooling
 from levelgate.settings.load import sections_in
 from levelgate.settings.preparation import Preparation
 from levelgate.settings.section import Section
-from levelgate.settings.workflow import CohortSettings, RunSettings
+from levelgate.settings.workflow import CohortSettings, Naming, RunSettings
 
 _PARTS: dict[str, type[Section]] = {
     "The cohort": CohortSettings,
     "Each sample": Preparation,
     "Which events": Pooling,
+    "Populations": Naming,
     "Scoring": Scoring,
     "Each method": MethodSettings,
     "The run": RunSettings,

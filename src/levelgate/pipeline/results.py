@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from uuid import uuid4
 
-from levelgate.errors import InputError
+from levelgate.errors import InputError, listing
 from levelgate.io.source import RESULTS_MARK
 from levelgate.pipeline.digests import digest
 from levelgate.pipeline.job import REFUSAL, RUN_ID, drafts_folder
@@ -80,11 +80,11 @@ def why_it_stopped(plan: Plan) -> str:
 def closing_message(plan: Plan, made: set[str], headline: str, report: str) -> str:
     """The headline and where to look, so far as this run's targets brought them up to date."""
     lines = [Path(headline).read_text("utf-8")] if headline in made else []
-    given = Path(plan.settings.population_names or "").resolve()
-    for path in plan.edited_names():
-        if path.resolve() != given and not (
-            given.is_file() and given.read_bytes() == path.read_bytes()
-        ):
-            lines.append(f"{path} was edited, so it is kept. To use it, set `population_names`.")
+    if kept := plan.edited_names():
+        own = sorted({*kept[0].parent.glob("population_names*.csv")} - {*kept})
+        lines.append(
+            f"Kept as you edited it: {listing(kept)}. It counts only as `population_names`."
+        )
+        lines += [f"This run's names are in {path}." for path in own]
     lines.append(f"Report: {report}" if report in made else f"Results: {plan.folder}/")
     return "\n" + "\n".join(lines)

@@ -13,6 +13,7 @@ from natsort import natsorted
 from levelgate.cohort.design import Column, StudyDesign
 from levelgate.cohort.shuffling import LEVEL
 from levelgate.inference.multiplicity import ALL_GROUPS
+from levelgate.plots.populations import marked
 from levelgate.plots.style import GREY, PALETTE, grid_of_panels, jitter, shortened
 
 PLACE = ["tube", "population", "file"]  # Of a value in the table of populations.
@@ -31,7 +32,7 @@ def shares_figure(tests: pd.DataFrame, populations: pd.DataFrame, design: StudyD
         effect = f"{test.fold_change:.3g}-fold"
         if pd.notna(hazard := getattr(test, "hazard_ratio", None)):
             effect = f"HR {hazard:.3g}"
-        _title(panel, test, f"{test.name}{' *' if test.mostly_one_subject else ''}", effect, tests)
+        _title(panel, test, marked(test), effect, tests)
     return figure
 
 
@@ -50,7 +51,7 @@ def levels_figure(
     for panel, test in zip(panels, shown.itertuples(), strict=True):
         label = f"Mean {shortened(test.marker, 18)}, transformed"
         _draw(panel, _rows_of(populations, test)[test.column], label, design, is_share=False)
-        name = f"{test.marker}{' †' if test.defines_population else ''} in {test.name}"
+        name = f"{test.marker}{' †' if test.defines_population else ''} in {marked(test)}"
         _title(panel, test, name, f"{test.difference:+.3g}", tests)
     return figure
 

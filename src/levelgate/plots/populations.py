@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from levelgate.inference.wording import UNSTABLE
 from levelgate.plots.style import PALETTE, grid_of_panels, points, shortened
+from levelgate.populations.profiles import as_word, short_label, short_labels
 
 _MOST = 40  # Populations of a tube. The tables hold them all.
-_UNSTABLE = 0.7
 
 
 def channel_columns(table: pd.DataFrame, prefix: str) -> pd.DataFrame:
@@ -42,15 +43,19 @@ def frame(panel: Any, values: pd.DataFrame, x: str, y: str) -> None:
     panel.ticklabel_format(scilimits=(-3, 4))
 
 
-def _caption(row: Any) -> str:
+def marked(row: Any) -> str:
+    """A population's name, with a mark for each reason to doubt it."""
     marks = {
         "(cut)": row.cut_of_continuum,
-        "*": row.mostly_one_subject,
-        "~": row.stability < _UNSTABLE,
+        "*": getattr(row, "mostly_one_subject", False),
+        "~": row.stability < UNSTABLE,
     }
-    words = [shortened(row.name, 56), *(mark for mark, holds in marks.items() if holds)]
+    return " ".join([shortened(row.name, 56), *(mark for mark, holds in marks.items() if holds)])
+
+
+def _caption(row: Any) -> str:
     share = f"{row.mean_share:.1%}" if row.mean_share >= 0.001 else f"{row.mean_share:.2%}"
-    return f"{row.population}: {' '.join(words)}, {share}"
+    return f"{row.population}: {marked(row)}, {share}"
 
 
 def two_channel_plots(types: pd.DataFrame, events: pd.DataFrame) -> Figure:
@@ -59,6 +64,10 @@ def two_channel_plots(types: pd.DataFrame, events: pd.DataFrame) -> Figure:
     for panel, row in zip(panels, shown.itertuples(), strict=True):
         own, background = values[events.population == row.population], values[events.background]
         x, y = telling_channels(own, background)
+        for channel in values:  # A part is drawn on the marker of its cut, with the threshold.
+            if row.cut_at.startswith(f"{as_word(short_label(channel))} "):
+                x, y = channel, y if x == channel else x
+                panel.axvline(float(row.cut_at.split()[-1]), color="black", linewidth=0.5)
         points(panel, background[x], background[y], "#BBBBBB", 1.2)
         points(panel, own[x], own[y], PALETTE[0], 1.8)
         frame(panel, values, x, y)
@@ -86,9 +95,10 @@ def heat_map(types: pd.DataFrame, tree: pd.DataFrame) -> Figure:
         panel.tick_params(axis="y", left=False, labelleft=False, labelright=True)
         for label, kind in zip(panel.get_yticklabels(), nodes.kind, strict=True):
             label.set_fontweight("bold" if kind == "parent" else "normal")
-        markers = [shortened(name, 16) for name in levels]
+        markers = [shortened(name, 16) for name in short_labels(list(levels))]
         panel.set_xticks(range(len(markers)), markers, rotation=90, fontsize=7)
         panel.set_title(f"Tube {shortened(tube, 20)}")
+    figure.supxlabel("Bold: a parent.   * Mostly one subject's.   ~ Unstable.", fontsize=7)
     bar = figure.colorbar(image, ax=panels, location="bottom", shrink=0.3, aspect=30, pad=0.01)
     bar.set_ticks([0, 1], labels=["dimmest", "brightest"])
     return figure

@@ -10,8 +10,8 @@ from levelgate.cohort.tube import Tube
 from levelgate.methods.fitting import pool
 from levelgate.methods.selection import SelectedEvents
 from levelgate.populations.counting import counts_table, medians
+from levelgate.populations.fingerprints import share_in
 from levelgate.populations.levels import Levels
-from levelgate.populations.naming import same_name
 from levelgate.populations.stability import stabilities
 from levelgate.populations.tree import Node, PopulationTree
 
@@ -63,7 +63,7 @@ def describe(tube: Tube, tree: PopulationTree, seed: int) -> Description:
 
     parents = every[~every.population.isin(numbers)]
     shown = _shown_events(pool(selected, _POOLED, seed), tree, channels, seed)
-    tables = [by_sample, parents, nodes, types, markers, _names_table(tree, nodes), shown]
+    tables = [by_sample, parents, nodes, types, markers, _names_table(tree), shown]
     return Description(*(pd.DataFrame({"tube": tube.name}, one.index).join(one) for one in tables))
 
 
@@ -88,13 +88,14 @@ def _nodes_table(tree: PopulationTree, counted: pd.DataFrame) -> pd.DataFrame:
         kind=["population" if node.labels else "parent" for node in tree.shown],
         depth=numbers.map(depths),
         cut_of_continuum=[node.is_cut for node in tree.shown],
+        cut_at=[str(node.cuts[-1]) if node.is_cut else "" for node in tree.shown],
         stability=numbers.map(stability),
         phenotype=[node.phenotype for node in tree.shown],
     )
 
 
-def _names_table(tree: PopulationTree, nodes: pd.DataFrame) -> pd.DataFrame:
-    """Each parent before its children. Populations that are merged give the share of the whole."""
+def _names_table(tree: PopulationTree) -> pd.DataFrame:
+    """Each parent before its children."""
     names = {0: tree.names[0]} | {node.number: node.name for node in tree.nodes}
 
     def below(number: int) -> list[Node]:
@@ -102,8 +103,7 @@ def _names_table(tree: PopulationTree, nodes: pd.DataFrame) -> pd.DataFrame:
         return [node for child in children for node in (child, *below(child.number))]
 
     table = pd.DataFrame(below(0)).rename(columns={"number": "population"})
-    shares = dict(zip(nodes["name"].map(same_name), nodes.mean_share.round(5), strict=True))
-    table["mean_share"] = table["name"].map(same_name).map(shares)
+    table["share"] = table.fingerprint.map(share_in)
     return table.assign(parent=table.parent.map(names)).drop(columns=["labels", "cuts"])
 
 

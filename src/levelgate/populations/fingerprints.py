@@ -38,6 +38,10 @@ def tube_code(text: str) -> str:
     return text[1:9]
 
 
+def share_in(text: str) -> float:
+    return float(text.split("/")[1]) if text else np.nan
+
+
 def _distance(one: str, other: str) -> float:
     """At most 1 if they could be the same population."""
     (code, *first), (other_code, *second) = one.split("/"), other.split("/")

@@ -55,7 +55,7 @@ class _Lineages:
         number = self.last_number if is_parent else clusters[0] + 1
         name, profile = unused(name, (node.name for node in self.nodes)), self.profile(clusters)
         node = Node(number, name, name, parent, [] if is_parent else clusters)
-        node.phenotype = phenotype(profile, self.scales)
+        node.phenotype = "" if is_parent else phenotype(profile, self.scales)
         node.fingerprint = fingerprint(profile, self.scales, PARENT if is_parent else CLUSTER)
         self.nodes.append(node)
         return number
@@ -68,6 +68,8 @@ class _Lineages:
         profiles = [self.profile(family) for _, family in families]
         for at, (channel, family) in enumerate(families):
             siblings = profiles[:at] + profiles[at + 1 :]
+            if len(family) == 1 and channel not in self._channels_of(_LINEAGES + _OF_T_CELLS):
+                channel = None  # It was the last of the rest, and other markers may say more.
             members = [self.profiles[label] for label in family]
             words = telling_words(profiles[at], members, siblings, self.scales, channel, inherited)
             number = self.add(family, parent, " ".join(words.values()))
@@ -76,9 +78,7 @@ class _Lineages:
 
     def _families(self, clusters: list[int], inherited: Words) -> list[Family]:
         """Gate the clusters that are positive for one marker, and go on with the rest."""
-        is_t_cells = any(
-            self._is_called("CD3", at) and one[-1] == "+" for at, one in inherited.items()
-        )
+        is_t_cells = any(inherited.get(at, "").endswith("+") for at in self._channels_of(("CD3",)))
         families = []
         while len(clusters) > 1 and (
             gate := self._gate(clusters, _OF_T_CELLS if is_t_cells else _LINEAGES)
@@ -87,8 +87,15 @@ class _Lineages:
             clusters = [label for label in clusters if label not in gate[1]]
         return families
 
-    def _is_called(self, marker: str, channel: int) -> bool:
-        return bool(re.fullmatch(f"{marker}[a-e]?", self.scales.panel.labels[channel], re.I))
+    def _channels_of(self, markers: tuple[str, ...]) -> list[int]:
+        """Among those that define populations. CD3 may be called CD3e, and CD8 CD8a."""
+        labels = self.scales.panel.labels[: self.scales.panel.n_defining]
+        return [
+            at
+            for marker in markers
+            for at, label in enumerate(labels)
+            if re.fullmatch(f"{marker}[a-e]?", label, re.I)
+        ]
 
     def _gate(self, clusters: list[int], lineages: tuple[str, ...]) -> Family | None:
         """A lineage marker's, or else the one whose sides differ most in all channels together."""
@@ -106,8 +113,7 @@ class _Lineages:
             gaps[at] = _gap(profiles, inside, weights, at, 0.03 * scales.span[at])
             balance = weights[inside].sum() * weights[~inside].sum()
             gains[at] = np.square(weights[inside] @ places[inside]).sum() / balance
-        known = [at for one in lineages for at in range(d) if self._is_called(one, at)]
-        best = [at for at in known if gaps[at] >= _LINEAGE_APART]
+        best = [at for at in self._channels_of(lineages) if gaps[at] >= _LINEAGE_APART]
         best += [at for at in np.argsort(-gains, kind="stable").tolist() if gaps[at] >= _APART]
         return (best[0], np.compress(is_inside[:, best[0]], clusters).tolist()) if best else None
 

@@ -63,7 +63,9 @@ def telling_words(
     is_open &= ~(parts & (theirs != grades))[:, list(words)].any(axis=1)
     while is_open.any() and len(words) < _MOST_WORDS:
         at = int(((weights * is_open) @ (parts * np.minimum(strength + 1, 3))).argmax())
-        is_alike = is_open & parts[:, at] & (theirs[:, at] == grades[at]) & (shares > own.share)
+        # The largest keeps the plain ending, unless every sibling has that.
+        is_same = theirs[:, at] == grades[at]
+        is_alike = is_open & parts[:, at] & is_same & ((shares > own.share) | is_same.all())
         side = 1 + (weights @ (gaps[:, at] * is_alike) > 0) if is_alike.any() else 0
         words[at] = word(scales, at, grades[at], side)
         is_open &= ~parts[:, at]

@@ -75,13 +75,16 @@ class Panel:
     labels: list[str]  # Each one word.
     is_scatter: np.ndarray
     is_counted: np.ndarray  # By a mass cytometer, and on its usual scale.
-    zero: np.ndarray  # Where no signal at all lies, after the transform.
+    zero: (
+        np.ndarray
+    )  # Where no signal at all lies, after the transform. NaN if the files came transformed.
     n_defining: int  # So many, the first, define populations.
 
     @classmethod
     def of(cls, tube: str, calibration: Calibration) -> Self:
         is_scatter = np.array([channel.is_scatter for channel in calibration.chosen])
         zero = calibration.transformed(np.zeros((1, len(calibration.channels))))[0]
+        zero = np.where([one.kind == "none" for one in calibration.transforms], np.nan, zero)
         labels = _as_words(short_labels(calibration.labels))
         cofactors = np.array([one.parameters.get("cofactor") for one in calibration.transforms])
         of_chosen = (cofactors == MASS_COFACTOR)[: len(labels)], zero[: len(labels)]
@@ -106,11 +109,13 @@ class MarkerScales:
         dimmest, brightest = medians.min(axis=0), medians.max(axis=0)
         noise = np.array([one.above for one in common])[medians.argmin(axis=0), channels]
 
-        zero = np.clip(panel.zero, bottom - span, bottom + span / 2)
+        # Most markers have negative cells, and those of a panel lie at about the same level.
+        usual = np.median(dimmest[~panel.is_scatter | panel.is_scatter.all()])
+        zero = np.clip(
+            np.where(np.isnan(panel.zero), usual, panel.zero), bottom - span, bottom + span / 2
+        )
         is_all_stained = (dimmest - zero > 0.5 * (top - zero)) & (dimmest - zero > 5 * noise)
         is_all_stained |= bottom - zero > 0.3 * (top - zero)
-        # If most markers seem so, the scale has an offset, and its zero says nothing.
-        is_all_stained &= is_all_stained[~panel.is_scatter].sum() <= 0.6 * (~panel.is_scatter).sum()
         negative = np.where(is_all_stained & ~panel.is_scatter, zero, dimmest)
         reach = brightest - negative
         ends = negative + np.outer(_POSITIVE_WITHIN, reach)

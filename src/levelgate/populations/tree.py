@@ -14,6 +14,16 @@ ALL_EVENTS = "all events"  # The root, whose number is 0.
 REST = ", other"
 
 
+@dataclass(frozen=True)
+class Cut:
+    marker: str
+    is_above: bool
+    threshold: float  # On the transformed scale.
+
+    def __str__(self) -> str:
+        return f"{self.marker} {'>' if self.is_above else '<='} {self.threshold:g}"
+
+
 @dataclass
 class Node:
     number: int
@@ -21,9 +31,10 @@ class Node:
     suggested_name: str
     parent: int
     labels: list[int]  # Of its events: clusters, or parts that divisions made. A parent has none.
-    cuts: list[str] = field(default_factory=list)  # That the analyst asked for: "CD45RA>", "CCR7<".
+    cuts: list[Cut] = field(default_factory=list)  # That the analyst asked for.
     phenotype: str = ""
     fingerprint: str = ""
+    new_parent: str = ""  # The name of the one that she has moved it to.
 
     @property
     def is_cut(self) -> bool:
@@ -48,9 +59,13 @@ class PopulationTree:
         namesakes = defaultdict(list)
         for number in sorted(nodes):
             namesakes[same_name(nodes[number].name)].append(number)
-        for numbers in namesakes.values():
+        # Parents first, so that merged populations find the merged parent above them.
+        for numbers in sorted(
+            namesakes.values(), key=lambda some: all(nodes[one].labels for one in some)
+        ):
             if len(numbers) > 1:
                 _merge(nodes, numbers)
+        _move(nodes, max(node.number for node in self.nodes))
         return _below(0, nodes)
 
     @cached_property
@@ -103,25 +118,48 @@ def _path(number: int, nodes: dict[int, Node]) -> list[int]:
     return path
 
 
+def _nearest_common(numbers: list[int], nodes: dict[int, Node]) -> int:
+    paths = [_path(number, nodes) for number in numbers]
+    return next(one for one in paths[0] if all(one in path for path in paths))
+
+
+def _move(nodes: dict[int, Node], last_number: int) -> None:
+    """Put nodes under the parents that she has named. A new name makes a parent."""
+    moving = defaultdict(list)
+    for node in nodes.values():
+        if node.new_parent:
+            moving[same_name(node.new_parent)].append(node)
+    known = {ALL_EVENTS: 0} | {same_name(node.name): node.number for node in nodes.values()}
+    for key, children in moving.items():
+        if (parent := known.get(key)) is None:
+            parent = last_number = last_number + 1
+            above = _nearest_common([child.parent for child in children], nodes)
+            nodes[parent] = Node(parent, children[0].new_parent, "", above, [])
+        is_leaf = parent and nodes[parent].labels
+        for child in children:
+            if not is_leaf and child.number not in _path(parent, nodes):
+                child.parent = parent
+
+
 def _merge(nodes: dict[int, Node], numbers: list[int]) -> None:
     """Make these one node, under the nearest parent that holds them all."""
-    paths = [_path(number, nodes) for number in numbers]
-    common = next(one for one in paths[0] if all(one in path for path in paths))
+    common = _nearest_common(numbers, nodes)
     parents = [number for number in numbers if not nodes[number].labels]
     leaves = [nodes[number] for number in numbers if nodes[number].labels]
     kept = nodes[common if common in numbers else (parents or numbers)[0]]
     kept.parent = kept.parent if kept.number == common else common
     for node in nodes.values():
         node.parent = kept.number if node.parent in parents else node.parent
-    kept.phenotype = _shared_words([nodes[number].phenotype for number in numbers])
+    new_parent = max(nodes[number].new_parent for number in numbers)
     if leaves:
         first = leaves[0]
         first.labels = [label for leaf in leaves for label in leaf.labels]
         first.cuts = max((leaf.cuts for leaf in leaves), key=len)
         first.phenotype = _shared_words([leaf.phenotype for leaf in leaves])
         if parents:  # A population that is named as a parent is the rest of that parent.
-            first.parent = kept.number
+            first.parent, first.new_parent = kept.number, ""
             first.name = unused(kept.name + REST, (node.name for node in nodes.values()))
+    kept.new_parent = new_parent
     for number in {*numbers} - {kept.number, *(leaf.number for leaf in leaves[:1])}:
         del nodes[number]
 
@@ -137,6 +175,8 @@ def _below(number: int, nodes: dict[int, Node]) -> list[Node]:
     for child in [node for node in nodes.values() if node.parent == number]:
         below = _below(child.number, nodes)
         children = [node for node in below if node.parent == child.number]
+        if len(children) > 1:
+            child.phenotype = _shared_words([node.phenotype for node in children])
         if child.labels or len(children) > 1:
             found += [child, *below]
         elif children:

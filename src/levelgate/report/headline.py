@@ -70,10 +70,11 @@ def _with_remarks(lines: list[str], design: StudyDesign, warnings: list[str]) ->
 
 
 def _lost_wishes(unapplied: pd.DataFrame) -> list[str]:
-    return [
-        f"`{setting}` is not applied to {listing(f"'{name}'" for name in own['name'])}: {reason}."
-        for (setting, reason), own in unapplied.groupby(["setting", "reason"], sort=False)
-    ]
+    lines = []
+    for (setting, reason), own in unapplied.groupby(["setting", "reason"], sort=False):
+        names = listing(f"'{name}'" for name in own["name"].unique())
+        lines.append(f"`{setting}` is not applied to {names}: {reason}")
+    return lines
 
 
 def _answer(p_value: float, design: StudyDesign, is_in_doubt: bool) -> str:

@@ -112,7 +112,7 @@ class Naming(Section):
     """An edited copy of a run's `tables/population_names.csv`. Equal names merge."""
     divide: list[str] | dict[str, str | None] = Field(default=[])
     """The names of populations to cut in two, valley or none. To choose the marker, write
-    `{NAME: MARKER}`."""
+    `{NAME: MARKER}`, or `{NAME: MARKER > 2.5}` with its threshold."""
     populations_from: str | None = None
     """An earlier run's `model.npz`. Files are read as they were then, and get its populations."""
     stability_repeats: int = Field(default=3, ge=0, le=100)

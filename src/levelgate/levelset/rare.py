@@ -45,7 +45,7 @@ def rare_populations(
         at = int(np.bincount(parts[rows]).argmax())
         host = hosts[at]
         rest = Group(host.events[~np.isin(members[at], rows)], host.mean, host.scatter)
-        score = valley(rest, Group.of(events[rows]), _DEPTH, shoulders=False)
+        score = valley(rest, Group.of(events[rows]), _DEPTH)
         if score >= constants.significance:
             found.append(Rare(rows, at, score))
     return _joined(events, found, constants) if found else []

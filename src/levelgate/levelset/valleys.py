@@ -18,10 +18,10 @@ _FEWEST = 8  # Events in a group that may stand alone, and one more for every fi
 MARKER_DEPTH = 0.7  # Counting alone gives one marker shallow dips, just above its zero.
 
 
-def valley(one: Group, other: Group, depth: float, shoulders: bool = True) -> float:
+def valley(one: Group, other: Group, depth: float) -> float:
     """On the line that best separates the groups, or else on the marker that does.
 
-    With `shoulders`, a small population on the flank of a large one needs no peak of its own,
+    A small population on the flank of a large one needs no peak of its own,
     unless one marker's background could explain it.
     """
     if min(one.n, other.n) < _FEWEST + len(one.mean) // 5:
@@ -36,8 +36,8 @@ def valley(one: Group, other: Group, depth: float, shoulders: bool = True) -> fl
         return NO_VALLEY
     marker_gains = step * step / shape.diagonal()
     marker = int(marker_gains.argmax())
-    if len(step) > FEW_CHANNELS and marker_gains[marker] > _ONE_MARKER * (direction @ step):
-        shoulders = shoulders and not _is_background(one, other, marker)
+    is_alone = len(step) > FEW_CHANNELS and marker_gains[marker] > _ONE_MARKER * (direction @ step)
+    shoulders = not (is_alone and _is_background(one, other, marker))
 
     line = (direction / length).astype(np.float32)
     first = one.events @ line - np.float32(one.mean @ line)

@@ -116,6 +116,8 @@ class MarkerScales:
         )
         is_all_stained = (dimmest - zero > 0.5 * (top - zero)) & (dimmest - zero > 5 * noise)
         is_all_stained |= bottom - zero > 0.3 * (top - zero)
+        # If most markers seem so, it is their negative cells that glow.
+        is_all_stained &= is_all_stained[~panel.is_scatter].sum() <= 0.6 * (~panel.is_scatter).sum()
         negative = np.where(is_all_stained & ~panel.is_scatter, zero, dimmest)
         reach = brightest - negative
         ends = negative + np.outer(_POSITIVE_WITHIN, reach)

@@ -44,7 +44,9 @@ def stabilities(tree: PopulationTree) -> dict[int, float]:
     for node, holds in zip(nodes, tree.holds([node.number for node in nodes]).T, strict=True):
         labels = [label for at in np.flatnonzero(holds) for label in tree.leaves[at].labels]
         clusters = [label for label in labels if label < tree.n_clusters]
-        found[node.number] = float(np.mean([_f1(table, clusters) for table in tree.overlaps]))
+        found[node.number] = round(
+            float(np.mean([_f1(table, clusters) for table in tree.overlaps])), 2
+        )
     return found
 
 

@@ -145,7 +145,7 @@ def normalisation() -> None:
             "normalisation": way,
             "methods": ["forest"],
         }
-        workflow(settings, "scores", "compare_conditions", "simulated_sheet")
+        workflow(settings, "scores", "list_shares", "simulated_sheet")
         out = results(settings)
         truth = read_table(out / "simulated/samples.tsv").groupby("subject", sort=False).first()
         features = Features.joined(

@@ -62,6 +62,13 @@ def test_a_population_that_the_sample_misses_is_found_among_the_rest():
     assert (labels[:100] == 1).mean() > 0.95 and (labels[100:] == 0).mean() > 0.9999
 
 
+def test_a_few_wild_events_hide_no_population():
+    centres = np.random.default_rng(0).normal(0, 4, (6, 8))
+    X, truth = make_blobs(6000, centers=centres, random_state=0)
+    X[np.arange(8), np.arange(8)] += 1e6
+    assert adjusted_rand_score(truth, lg.LevelSetClustering().fit_predict(X)) > 0.98
+
+
 def test_curved_populations_are_found():
     X, truth = make_moons(3000, noise=0.07, random_state=0)
     assert adjusted_rand_score(truth, lg.LevelSetClustering().fit_predict(X)) > 0.99

@@ -75,9 +75,7 @@ class Panel:
     labels: list[str]  # Each one word.
     is_scatter: np.ndarray
     is_counted: np.ndarray  # By a mass cytometer, and on its usual scale.
-    zero: (
-        np.ndarray
-    )  # Where no signal at all lies, after the transform. NaN if the files came transformed.
+    zero: np.ndarray  # No signal, after the transform. NaN if the files came transformed.
     n_defining: int  # So many, the first, define populations.
 
     @classmethod

@@ -55,6 +55,7 @@ def test_a_zip_gives_the_same_tables_and_cannot_overwrite_another_cohort(folder)
     assert tables(folder / "results/zipped") == tables(folder / "results/sheet")
 
 
+@pytest.mark.slow
 def test_with_a_pinned_calibration_a_new_subject_costs_one_chunk(folder):
     levelgate(folder, "run", "gather_calibration", *scores("samples=data/sheet.csv")[2:])
     shutil.copy(folder / "results/sheet/calibration.json", folder / "pinned.json")

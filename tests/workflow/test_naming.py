@@ -12,26 +12,26 @@ pytestmark = pytest.mark.slow
 NAME = "=γδ <b>cells</b>"
 
 
-def run(folder, name, *settings, fails=False):
+def run(folder, name, *settings, target="all", fails=False):
     given = f"samples={name}/sheet.csv", f"name={name}", "stability_repeats=1", *settings
-    return levelgate(folder, "run", "--cores", 2, "--config", *given, fails=fails)
+    return levelgate(folder, "run", target, "--cores", 2, "--config", *given, fails=fails)
 
 
 def test_names_divisions_and_a_stored_model(tmp_path):
     for name, numbers in ("january", range(1, 7)), ("february", range(7, 11)):
         sheet = write_cohort(tmp_path / name, numbers, ["6"], 1500)
         sheet[["file"]].to_csv(tmp_path / name / "sheet.csv", index=False)
-    run(tmp_path, "january")
+    run(tmp_path, "january", target="list_populations")
     tables = tmp_path / "results/january/tables"
-    before = read_table(tables / "populations.tsv")
+    before = read_table(tables.parent / "intermediate/populations/1/by_sample.tsv")
     names = pd.read_csv(tables / "population_names.csv")
     assert names["name"].is_unique
 
     # She edits the run's own file, which must survive, even if the run would write just the same.
     own, first_name = tables / "population_names.csv", names["name"][names.population == 1].item()
     own.write_bytes(own.read_bytes().replace(f",1,{first_name},".encode(), b",1,Big,"))
-    run(tmp_path, "january", f"population_names={own}")
-    run(tmp_path, "january", "divide=[Nobody]")
+    run(tmp_path, "january", f"population_names={own}", target="list_populations")
+    run(tmp_path, "january", "divide=[Nobody]", target="list_populations")
     assert b",1,Big," in own.read_bytes()
 
     names.loc[names.population.isin([2, 3]), "name"] = NAME
@@ -58,7 +58,7 @@ def test_names_divisions_and_a_stored_model(tmp_path):
     assert "another `normalisation`" in run(
         tmp_path, "february", f"populations_from={model}", "normalisation=scaling", fails=True
     )
-    printed = run(tmp_path, "february", f"populations_from={model}")
+    printed = run(tmp_path, "february", f"populations_from={model}", target="list_shares")
     assert "rule fit:" not in printed
     predicted = read_table(tmp_path / "new_populations.tsv")
     later = read_table(tmp_path / "results/february/tables/populations.tsv")
@@ -68,6 +68,6 @@ def test_names_divisions_and_a_stored_model(tmp_path):
     first = predicted[predicted.file == predicted.file.min()]
     assert [np.sum(labelled == int(one)) for one in first.population] == first["count"].tolist()
 
-    assert "Kept as you edited it" in run(tmp_path, "january", "seed=2")
+    assert "Kept as you edited it" in run(tmp_path, "january", "seed=2", target="list_populations")
     assert (tables / "population_names.csv").read_bytes() == hers
     assert (tables / "population_names_2.csv").is_file()

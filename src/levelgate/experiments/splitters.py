@@ -20,7 +20,9 @@ def along_one_run(X: np.ndarray, minobs: int, splitter: str, limits: Sequence[in
     nodes = np.flatnonzero(grown.tree.child)
     nodes = nodes[np.argsort(grown.tree.child[nodes])]
     counts, gains = grown.counts[nodes], grown.gains[nodes]
-    log_volumes = np.log(grown.upper[nodes] - grown.lower[nodes]).sum(axis=1)
+    widths = grown.upper - grown.lower
+    widths = widths[nodes]
+    log_volumes = np.log(widths).sum(axis=1)
     objectives = -(counts * (np.log(counts / len(X)) - log_volumes))[:, None] - gains
     tables = []
     for column, limit in enumerate(limits, 1):

@@ -61,7 +61,9 @@ def _few_events(contrast: Contrast, events: np.ndarray) -> np.ndarray:
     """The usual number of events at whichever end of the outcome has fewer."""
     x = contrast.x
     low, high = np.quantile(x, [0, 1] if contrast.comparison else [0.25, 0.75])
-    fewest = np.minimum(np.median(events[x <= low], axis=0), np.median(events[x >= high], axis=0))
+    ends = events[x <= low], events[x >= high]
+    usual = [np.median(end, axis=0) for end in ends]
+    fewest = np.minimum(usual[0], usual[1])
     return np.maximum(fewest, 2 * _PADDING)
 
 

@@ -22,7 +22,8 @@ class Prior:
     @classmethod
     def fit(cls, squares: np.ndarray, degrees: np.ndarray, noise: np.ndarray) -> Self:
         """By the moments of the log variances, which may follow the log of the noise."""
-        logs = np.log(np.maximum(squares / degrees, noise / 10))
+        variances, least = squares / degrees, noise / 10
+        logs = np.log(variances.clip(min=least))
         logs += np.log(degrees / 2) - digamma(degrees / 2)
         terms = np.vander(np.log(noise), 2 if len(logs) >= _FOR_A_TREND else 1)
         slopes, _, rank, _ = np.linalg.lstsq(terms, logs)

@@ -53,7 +53,9 @@ def rare_populations(
 
 def _worst(rows: np.ndarray, misfits: np.ndarray) -> np.ndarray:
     kept = int((1 - _STRAYS) * len(rows))
-    return np.sort(rows[np.argpartition(misfits[rows], kept)[kept:]])
+    order = misfits[rows].argpartition(kept)
+    worst = rows.take(order[kept:])
+    return np.sort(worst)
 
 
 def _contested(

@@ -34,8 +34,9 @@ def _branches(
     """How many modes lie above each node, and its colour: a mode's own while it is alone."""
     modes, owner = is_mode.astype(float), np.where(is_mode, np.arange(len(parent)), -1)
     for node in order[parent[order] >= 0]:
-        modes[parent[node]] += modes[node]
-        owner[parent[node]] = max(owner[parent[node]], owner[node])
+        above = int(parent[node])
+        modes[above] += modes[node]
+        owner[above] = max(owner[above], owner[node])
     longest = pd.Series(owner[modes == 1]).value_counts().index[:6]
     colours = dict(zip(longest, PALETTE, strict=False))
     only_mode = np.where(modes == 1, owner, -1)

@@ -88,7 +88,8 @@ def _population_gates(
         usable = calibration.compensated(sample)
         drawn = thinned(np.flatnonzero(labels[usable.rows]), _FITTED // len(files) + 1, rng)
         linear.append(usable.events[drawn, : calibration.n_defining])
-        own.append(labels[usable.rows[drawn]])
+        rows = usable.rows[drawn]
+        own.append(labels[rows])
     gates = boxes_for(np.concatenate(linear), np.concatenate(own), calibration.settings.seed)
     return {number: replace(gate, title=tree.names[number]) for number, gate in gates.items()}
 

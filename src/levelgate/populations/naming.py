@@ -42,7 +42,9 @@ def telling_words(
     theirs = np.array([scales.grades(one)[:d] for one in siblings])
     gaps = np.array([own.gaps(one, 0.03 * scales.span)[:d] for one in siblings])
     sizeable = [one for one in members if one.share >= _MINOR / 2 * own.share]
-    gaps *= np.where(np.all([scales.grades(one)[:d] == grades for one in sizeable], axis=0), 1, 0.2)
+    within = np.array(list(map(scales.grades, sizeable)))[:, :d]
+    is_shared = (within == grades).all(axis=0)
+    gaps *= np.where(is_shared, 1, 0.2)
     shares = np.array([one.share for one in siblings])
     weights = np.sqrt(shares) / np.sqrt(shares).sum()
 

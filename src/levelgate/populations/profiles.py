@@ -124,7 +124,9 @@ class MarkerScales:
 
         # A marker that no population has would else be graded by its background.
         clear = negative + np.clip(_CLEAR * noise, 0.12 * span, 0.2 * span)
-        least = np.maximum(clear, np.where(panel.is_counted, _LEAST_COUNTS[:, None], -np.inf))
+        counts = _LEAST_COUNTS[:, None]
+        floors = np.where(panel.is_counted, counts, -np.inf)
+        least = np.maximum(clear, floors)
         in_between = np.array([bottom - span, top + span])
         of_scatter = np.where(reach < _CLEAR * noise, in_between, graded)
         return cls(panel, span, *np.where(panel.is_scatter, of_scatter, np.maximum(graded, least)))

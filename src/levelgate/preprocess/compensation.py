@@ -68,7 +68,8 @@ def spillover_from_controls(controls: Mapping[str, Sample]) -> pd.DataFrame:
     rows = []
     for dye, sample in enumerate(stained.values()):
         events = _unsaturated(sample, names)
-        events = events[np.argsort(events[:, dye], kind="stable")]
+        order = events[:, dye].argsort(kind="stable")
+        events = events[order]
         tenth = len(events) // 10
         background = np.median(events[:tenth], axis=0) if blank is None else blank
         # Of the top tenth, those past half of its height: stained events may be fewer than that.

@@ -137,7 +137,8 @@ _ON_COUNTS = {
 
 
 def area_over_height(linear: np.ndarray) -> np.ndarray:
-    return linear[:, 0] / np.maximum(linear[:, 1], 1e-9)
+    area, height = linear[:, 0], linear[:, 1]
+    return area / height.clip(min=1e-9)
 
 
 def resolve_gate(

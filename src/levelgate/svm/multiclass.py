@@ -35,6 +35,7 @@ class Classifier:
         pairs = combinations(range(self.n_classes), 2)
         for (negative, positive), svm in zip(pairs, self.svms, strict=True):
             decisions = svm.decide(features)
-            scores[:, positive] = np.minimum(scores[:, positive], decisions)
-            scores[:, negative] = np.minimum(scores[:, negative], -decisions)
+            for label, margins in (positive, decisions), (negative, -decisions):
+                least = scores[:, label]
+                np.minimum(least, margins, out=least)
         return scores

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # The tests already run on every core.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or every job would compile the package anew.
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

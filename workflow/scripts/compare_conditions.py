@@ -1,5 +1,6 @@
+from levelgate.inference.caveats import with_caveats
 from levelgate.inference.multiplicity import adjusted
-from levelgate.inference.tables import differences, parent_differences, states, with_caveats
+from levelgate.inference.tables import differences, parent_differences, states
 from levelgate.io.tsv import read_table, write_table
 from levelgate.pipeline.job import current_job
 

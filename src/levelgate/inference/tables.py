@@ -85,11 +85,6 @@ def states(
     return _under_each_contrast(markers.drop(columns=["column", "spread"]), design, files, test)
 
 
-def with_caveats(tests: pd.DataFrame, nodes: pd.DataFrame) -> pd.DataFrame:
-    """Beside each test, whether its population is stable, and bounded by valleys."""
-    return tests.merge(nodes[["population", "stability", "cut_of_continuum"]], "left")
-
-
 def _under_each_contrast(
     features: pd.DataFrame,
     design: StudyDesign,

@@ -9,10 +9,10 @@ import pandas as pd
 from levelgate.cohort.design import StudyDesign
 from levelgate.cohort.shuffling import LEVEL
 from levelgate.errors import listing
+from levelgate.inference.caveats import UNSTABLE
 from levelgate.inference.engine import CONFOUNDED
 from levelgate.inference.multiplicity import ALL_GROUPS
 
-UNSTABLE = 0.7  # A population whose stability is lower often comes out another way.
 _SMALL = 7  # Subjects in a contrast.
 
 

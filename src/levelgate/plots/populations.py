@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from levelgate.inference.wording import UNSTABLE
+from levelgate.inference.caveats import UNSTABLE
 from levelgate.plots.style import PALETTE, grid_of_panels, points, shortened
 from levelgate.populations.profiles import as_word, short_label, short_labels
 

@@ -2,14 +2,16 @@
 
 import re
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from levelgate.arrays import sorted_columns
 from levelgate.io.channels import Channel
-from levelgate.preprocess.calibration import Calibration
 from levelgate.scales import MASS_COFACTOR
+
+if TYPE_CHECKING:  # It is slow to import, and most jobs do without it.
+    from levelgate.preprocess.calibration import Calibration
 
 NEGATIVE, DIM, POSITIVE = range(3)  # For scatter: low, in between, high.
 _ENOUGH = 4000  # Events behind a profile.

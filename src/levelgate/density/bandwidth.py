@@ -128,9 +128,9 @@ def _minimise(moments: np.ndarray, n: int, order: int, diagonal: bool) -> np.nda
     below = np.tril_indices(1 if diagonal else d, -1)
 
     def matrix(free: np.ndarray) -> np.ndarray:
-        diagonal = np.exp(free[:d])
-        root = np.diag(diagonal)
-        root[below] = free[d:] * diagonal.take(below[0])
+        scales = np.exp(free[:d])
+        root = np.diag(scales)
+        root[below] = free[d:] * scales.take(below[0])
         return root @ root.T
 
     def log_amise(free: np.ndarray) -> float:

@@ -15,6 +15,8 @@ from levelgate.cohort.classes import Classes
 from levelgate.cohort.design import StudyDesign
 from levelgate.cohort.samples import VisitFiles
 from levelgate.cohort.tube import Tube
+from levelgate.findings.describing import Markers
+from levelgate.findings.of_tube import markers_of
 from levelgate.inference.multiplicity import adjusted
 from levelgate.inference.tables import differences, parent_differences, states
 from levelgate.io.store import EventStore
@@ -57,6 +59,7 @@ class RealStudy:
     members: list[VisitFiles]
     events: dict[str, np.ndarray]
     panel: Panel
+    markers: Markers
 
     @classmethod
     def read(cls, config: Path, most_events: int) -> Self:
@@ -69,7 +72,8 @@ class RealStudy:
             row.file: calibration.clean(calibration.read(row.source), row.file).events
             for row in samples.rows
         }
-        return cls(plan.classes, samples.members(tube), events, Panel.of(tube, calibration))
+        channels = Panel.of(tube, calibration), markers_of(calibration)
+        return cls(plan.classes, samples.members(tube), events, *channels)
 
     def clustered(self, method: str) -> FittedMethod:
         pooled = SelectedEvents.of(in_memory(self.members, self.events))

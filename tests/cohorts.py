@@ -65,4 +65,4 @@ def classes_of(labels, batches=None, subjects=None, **covariates):
 
 
 def evaluation_of(values, classes):
-    return Evaluation(Features(classes.keys, values, None, "standard", None), classes, Svm(), 0)
+    return Evaluation(Features(classes.keys, values, None, "standard"), classes, Svm(), 0)

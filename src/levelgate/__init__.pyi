@@ -3,6 +3,7 @@ from .density.bandwidth import plugin_bandwidth as plugin_bandwidth
 from .density.kernel import kernel_density as kernel_density
 from .density.partition import AdaptivePartition as AdaptivePartition
 from .errors import InputError as InputError
+from .findings.in_python import find_differences as find_differences
 from .io.read import read_sample as read_sample
 from .levelset.clustering import LevelSetClustering as LevelSetClustering
 from .levelset.tree import level_set_tree as level_set_tree

@@ -35,6 +35,21 @@ class Transform:
                 return (np.sign(linear) * np.abs(linear) ** power - 1) / power
         return linear
 
+    def inverse(self, values: np.ndarray) -> np.ndarray:
+        given = self.parameters
+        match self.kind:
+            case "logicle":
+                shape = given["top"], given["decades"], given["width"]
+                return transforms.logicle_inverse(values[:, None], [0], *shape)[:, 0]
+            case "arcsinh":
+                return np.sinh(values) * given["cofactor"]
+            case "log":
+                return 10**values
+            case "box-cox":
+                raised = values * given["power"] + 1
+                return np.sign(raised) * np.abs(raised) ** (1 / given["power"])
+        return values
+
 
 def fit_transform(kind: str, scale: Scale, linear: np.ndarray, top: float | None) -> Transform:
     """A transform of this kind, with what `scale` leaves open estimated from the values."""

@@ -15,9 +15,10 @@ TABLES = [
 ]
 ANSWERS = [rules.list_populations.output.types, rules.list_populations.output.unapplied]
 if HAS_TESTS:
-    PLOTS += [rules.plot_differences, rules.plot_states]
-    TABLES += rules.compare_conditions.output
-    ANSWERS += rules.compare_conditions.output
+    PLOTS += [rules.plot_findings, rules.plot_differences, rules.plot_states]
+    TESTS = [rules.list_findings.output.findings, *rules.compare_conditions.output]
+    TABLES += TESTS
+    ANSWERS += TESTS
 if HAS_CLASSIFIER:
     CHECKS = [rules.join_other_splits.output.table, rules.set_beside_chance.output.table]
     PLOTS += [rules.plot_scores, rules.plot_evidence]

@@ -47,28 +47,13 @@ $defs:
         - all
         title: Events
         type: string
-      partitions:
-        default: 16
-        description: How many partitions, each on its own rotation of the channels.
-        maximum: 1000
-        minimum: 1
-        title: Partitions
+      gates:
+        default: 4000
+        description: Roughly how many gates of several markers to draw in each tube.
+        maximum: 100000
+        minimum: 100
+        title: Gates
         type: integer
-      cells:
-        default:
-        - 25
-        - 50
-        - 50
-        - 400
-        description: Roughly how many cells each has, in turn. Coarse ones see shifts;
-          fine ones, rare events.
-        items:
-          maximum: 10000
-          minimum: 2
-          type: integer
-        minItems: 1
-        title: Cells
-        type: array
     title: ForestOptions
     type: object
   Gate:
@@ -564,7 +549,8 @@ $defs:
     properties:
       kernel:
         default: rbf
-        description: Each kernel has its own grid.
+        description: Each kernel has its own grid. `forest` is not tuned, and takes
+          no `svm` setting.
         enum:
         - rbf
         - linear
@@ -598,7 +584,7 @@ $defs:
           type: array
         - type: 'null'
         default: null
-        description: 'The values of γ to try. Default: the method''s, else the kernel''s.'
+        description: 'The values of γ to try. Default: the kernel''s.'
         title: Gammas
     title: Svm
     type: object
@@ -1108,12 +1094,7 @@ properties:
     $ref: '#/$defs/ForestOptions'
     default:
       events: all
-      partitions: 16
-      cells:
-      - 25
-      - 50
-      - 50
-      - 400
+      gates: 4000
   levelset:
     $ref: '#/$defs/LevelSetOptions'
     default:

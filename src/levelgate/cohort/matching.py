@@ -32,11 +32,13 @@ def matched_counts(counts: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return matched
 
 
-def _matched_within(counts: np.ndarray, labels: np.ndarray, batches: np.ndarray) -> np.ndarray:
-    matched = counts.copy()
+def matched_within_batches(
+    counts: np.ndarray, labels: np.ndarray, batches: np.ndarray
+) -> np.ndarray:
+    matched = matched_counts(counts, labels)  # This reaches the batches that hold one class only.
     for batch in np.unique(batches):
         rows = batches == batch
-        matched[rows] = matched_counts(counts[rows], labels[rows])
+        matched[rows] = matched_counts(matched[rows], labels[rows])
     return matched
 
 
@@ -76,9 +78,7 @@ class MatchedStore(EventStore):
         }
         labelled = classes.labelled({key for key, counts in distinct.items() if sum(counts)})
         totals = np.array([sum(distinct[key]) for key in labelled.keys], int)
-        # The first step reaches the batches that hold one condition only.
-        matched = matched_counts(totals, labelled.labels)
-        matched = _matched_within(matched, labelled.labels, labelled.batches)
+        matched = matched_within_batches(totals, labelled.labels, labelled.batches)
         self.usual_count = int(np.median(matched)) if labelled.visits else 0
 
         targets = dict(zip(labelled.keys, matched.tolist(), strict=True))

@@ -1,7 +1,7 @@
 """How well features tell the conditions apart: under the thesis's splits, and under others."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
@@ -14,11 +14,14 @@ from levelgate.methods.features import Features
 from levelgate.progress import with_progress
 from levelgate.settings.analysis import Svm
 from levelgate.svm.holdout import held_out_decisions, score_table, split_decisions
+from levelgate.svm.log_odds import LOG_ODDS, LogOdds, in_fewer_columns
 from levelgate.svm.multiclass import Classifier
+from levelgate.svm.probability import Probabilities
 from levelgate.svm.splits import SubjectSplits
 from levelgate.svm.training import Tuning
 
 FLOWCAP_TRAINING = 179  # FlowCAP-II gave out the diagnoses of subjects 1 to 179.
+_FOLDS, _REPEATS, _PLENTY = 10, 3, 200  # For the probabilities. Plenty of visits need no repeat.
 _OTHER_COLUMNS = ["method", "tube", "split", "scored", "tp", "fp", "fn", "tn", "f1", "auc"]
 
 
@@ -28,9 +31,15 @@ class Evaluation:
     def __init__(self, features: Features, classes: Classes, svm: Svm, seed: int) -> None:
         rows = {key: row for row, key in enumerate(features.keys)}
         self.classes, self.seed = classes.labelled(rows), seed
-        self.values = features.values[[rows[key] for key in self.classes.keys]]
-        gammas = svm.gammas or (features.gammas if svm.kernel == "rbf" else None)
-        self.tuning = Tuning(svm.kernel, svm.costs, gammas, svm.folds, features.scaling)
+        own = [rows[key] for key in self.classes.keys]
+        self._features = self.values = features.values[own]
+        self._log_odds, self.tuning = None, None
+        if features.scaling == LOG_ODDS:  # This uses no label, so it is done once for all splits.
+            self._log_odds = LogOdds.of(self.values, features.events[own])
+            self._features = self._log_odds(self.values)
+            self.values = in_fewer_columns(self._features)
+        else:
+            self.tuning = Tuning(svm.kernel, svm.costs, svm.gammas, svm.folds, features.scaling)
         self.splits = self.classes.splits()
         self.splits.require_classes()
 
@@ -54,7 +63,16 @@ class Evaluation:
     def trained(self) -> Classifier:
         """Tuned and trained on every labelled visit."""
         rng = np.random.default_rng(self.seed)
-        return Classifier.train(self.values, self.splits, self.tuning, rng)
+        classifier = Classifier.train(self._features, self.splits, self.tuning, rng)
+        return replace(classifier, log_odds=self._log_odds)
+
+    def probabilities(self) -> Probabilities:
+        """Fitted to the scores of classifiers that saw nearly as many subjects as the final one."""
+        rng, held_out = np.random.default_rng(self.seed), []
+        for _ in range(_REPEATS if len(self.values) < _PLENTY else 1):
+            folds = self.splits.folds(_FOLDS, rng)
+            held_out += [self._decide_rest(folds != fold) for fold in np.unique(folds)]
+        return Probabilities.of(np.array(held_out), self.splits.labels)
 
     def _undecided(self) -> np.ndarray:
         return np.full((len(self.values), self.splits.n_classes), np.nan)

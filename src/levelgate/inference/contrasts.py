@@ -48,13 +48,17 @@ class Contrast:
         """What is taken from `tested` to measure its variance. A change is measured from 0."""
         return 0 if self.is_paired else float(self.tested.mean())
 
+    @cached_property
+    def alike(self) -> np.ndarray:
+        """Each subject's stratum, within which outcomes may change places."""
+        return strata(by_unit(self.covariates, self.subject), self.tested[:, None])
+
     def shuffled(self, n: int, rng: np.random.Generator) -> np.ndarray:
         """Up to n different forms of `tested` that the design could as well have had."""
         if self.is_paired:
             return np.unique(rng.choice([-1.0, 1.0], (n, self.n_subjects)), axis=0)
-        alike = strata(by_unit(self.covariates, self.subject), self.tested[:, None])
         values, labels = np.unique(self.tested, return_inverse=True)
-        shuffles = Shuffles(labels, range(self.n_subjects), alike.tolist())
+        shuffles = Shuffles(labels, range(self.n_subjects), self.alike.tolist())
         return values[np.unique(shuffles.drawn(n, rng), axis=0)]
 
 

@@ -1,5 +1,7 @@
 """What the samples show before any adjustment: subjects, means and effect sizes by rank."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -20,6 +22,17 @@ def plain_effects(contrast: Contrast, values: np.ndarray, quantity: str) -> pd.D
     if contrast.is_paired:
         return table.assign(effect_size=_paired_rank_biserial(positive - negative))
     return table.assign(effect_size=_rank_biserial(positive, negative))
+
+
+def subject_effects(contrast: Contrast, values: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """The effect sizes among some subjects, from each one's values or, in pairs, its changes."""
+    own, x = pd.DataFrame(values[among]), contrast.tested[among]
+    if contrast.is_paired:
+        return _paired_rank_biserial(own).to_numpy()
+    if contrast.comparison:
+        return _rank_biserial(own[x == 1], own[x == 0]).to_numpy()
+    each = np.arange(len(x))
+    return _rank_correlation(replace(contrast, subject=each, x=x), own).to_numpy()
 
 
 def _rank_biserial(positive: pd.DataFrame, negative: pd.DataFrame) -> pd.Series:

@@ -68,7 +68,7 @@ def _fold(test: pd.Series, design: StudyDesign) -> str:
         interval = f"{test.hazard_low:.3g} to {test.hazard_high:.3g}"
         return f"hazard ratio {test.hazard_ratio:.3g} ({interval}) for each doubling"
     interval = f"{test.fold_low:.3g} to {test.fold_high:.3g}"
-    return f"{test.fold_change:.3g}-fold ({interval}) {_where(test, design)}"
+    return f"{test.fold_change:.3g}-fold ({interval}) {where(test, design)}"
 
 
 def of_state(tests: pd.DataFrame, design: StudyDesign) -> Said:
@@ -79,7 +79,7 @@ def of_state(tests: pd.DataFrame, design: StudyDesign) -> Said:
     if not len(found):
         return Said(tests.p_adjusted.min(), f"none of {levels} is shown to differ.{_small(tests)}")
     best = _clearest(tests)
-    effect = f"{'higher' if best.difference > 0 else 'lower'} {_where(best, design)}"
+    effect = f"{'higher' if best.difference > 0 else 'lower'} {where(best, design)}"
     clearest = _sentence(f"{best.marker} in {_named(best, tests)}", effect, best)
     if best.defines_population:
         clearest += " That marker also bounds the population."
@@ -116,7 +116,7 @@ def _named(test: pd.Series, tests: pd.DataFrame) -> str:
     return f"'{test['name']}'{tube}"
 
 
-def _where(test: pd.Series, design: StudyDesign) -> str:
+def where(test: pd.Series, design: StudyDesign) -> str:
     return {
         "groups": f"in {test.contrast}",
         "number": f"with rising {test.contrast}",

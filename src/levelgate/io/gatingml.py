@@ -40,7 +40,11 @@ def _add(parent: xml.Element, tag: str, **attributes: object) -> xml.Element:
 
 
 def write_gatingml(path: Path, gates: Mapping[str, Shape], spillover: pd.DataFrame | None) -> None:
-    """Write gates, named by plain words, on compensated and then transformed channels."""
+    path.write_bytes(gatingml(gates, spillover))
+
+
+def gatingml(gates: Mapping[str, Shape], spillover: pd.DataFrame | None) -> bytes:
+    """A document of gates, named by plain words, on compensated and then transformed channels."""
     namespaces = {f"xmlns:{prefix}": f"{_STANDARD}/{name}" for prefix, name in _NAMESPACES.items()}
     root = xml.Element("gating:Gating-ML", namespaces)
     unmixed = [] if spillover is None else list(spillover.columns)
@@ -95,7 +99,7 @@ def write_gatingml(path: Path, gates: Mapping[str, Shape], spillover: pd.DataFra
             for part in parts:
                 _add(union, "gating:gateReference", ref=part)
     xml.indent(root)
-    xml.ElementTree(root).write(path, "UTF-8", xml_declaration=True)
+    return xml.tostring(root, "UTF-8", xml_declaration=True)
 
 
 def _add_ratio(root: xml.Element, shape: Shape) -> str:

@@ -11,7 +11,15 @@ import pandas as pd
 _NAMES = ["file", "subject", "visit", "batch", "condition", "tube", "population", "name", "call"]
 _OF_TREE = ["parent", "new_parent", "cut_at", "suggested_name", "phenotype", "fingerprint"]
 _REMARKS = ["flags", "note", "warning", "split", "ours", "caveat", "differing", "contrast"]
-_CHANNELS = ["channel", "marker", "reason", "compensation", "transform"]
+_CHANNELS = [
+    "channel",
+    "marker",
+    "markers",
+    "population_gate",
+    "reason",
+    "compensation",
+    "transform",
+]
 _TEXT = dict.fromkeys([*_NAMES, *_OF_TREE, *_REMARKS, *_CHANNELS], str)
 _FORMULA = r"(?='*[-=+@\t\r])(?![-+]\d+(?:\.\d*)?\Z)"
 

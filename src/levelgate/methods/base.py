@@ -14,8 +14,7 @@ class Method(ABC):
     Options: ClassVar[type[Section]]  # Its settings, which stand under its name.
     title: ClassVar[str]  # In the legend of a figure.
     colour: ClassVar[str]
-    scaling: ClassVar[str] = "standard"  # Of its features: see `svm.training.Tuning`.
-    gammas: ClassVar[tuple[float, ...] | None] = None  # None: the kernel's own grid.
+    scaling: ClassVar[str] = "standard"  # Of its features: `LOG_ODDS`, or one of `Tuning`.
     enough_events: ClassVar[int] = 10**9  # The most to fit on: more would add only time.
 
     @classmethod

@@ -18,16 +18,15 @@ class Features:
 
     keys: list[Key]
     values: np.ndarray
-    events: np.ndarray  # How many events each row rests on.
+    events: np.ndarray  # How many events each row rests on, in one tube.
     scaling: str
-    gammas: tuple[float, ...] | None
 
     @classmethod
     def of(cls, selected: SelectedEvents, fitted: FittedMethod) -> Features:
         rows = [(fitted.features(events), len(events)) for events in selected]
         values, counts = (np.array(column) for column in zip(*rows, strict=True))
         keys = [member.key for member in selected.members]
-        return cls(keys, values, counts, fitted.method.scaling, fitted.method.gammas)
+        return cls(keys, values, counts, fitted.method.scaling)
 
     @classmethod
     def joined(cls, tubes: Sequence[Features]) -> Features:
@@ -38,8 +37,8 @@ class Features:
             (tube, [place[key] for key in keys]) for tube, place in zip(tubes, places, strict=True)
         ]
         values = np.hstack([tube.values[rows] for tube, rows in picked])
-        events = np.sum([tube.events[rows] for tube, rows in picked], axis=0)
-        return cls(keys, values, events, tubes[0].scaling, tubes[0].gammas)
+        events = np.mean([tube.events[rows] for tube, rows in picked], axis=0)
+        return cls(keys, values, events, tubes[0].scaling)
 
 
 def load_features(paths: Iterable[Path]) -> list[Features]:

@@ -8,7 +8,6 @@ import numpy as np
 
 from levelgate.arrays import standardiser, thinned
 from levelgate.io.archive import build
-from levelgate.methods.base import Method
 from levelgate.methods.registry import method_class
 from levelgate.settings.section import Section
 
@@ -39,7 +38,7 @@ class FittedMethod:
     method: Any
 
     def __post_init__(self) -> None:
-        if not isinstance(self.method, Method):
+        if isinstance(self.method, dict):
             self.method = build(method_class(self.name), self.method)
 
     def scaled(self, events: np.ndarray) -> np.ndarray:

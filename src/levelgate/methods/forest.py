@@ -1,63 +1,63 @@
-"""The cells of several adaptive partitions, each grown on its own rotation of the channels."""
+"""The shares of thousands of small gates, drawn on the pooled events without labels."""
 
 from dataclasses import dataclass
-from itertools import cycle
-from typing import Annotated, Self
+from typing import Any, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from levelgate.arrays import thinned
-from levelgate.density.growth import CutTree, grow
-from levelgate.methods.base import Method, shares
+from levelgate.gates.grid import Grid, as_gates, count
+from levelgate.gates.neighbourhoods import neighbourhood_gates
+from levelgate.gates.quantiles import FINE, quadrants, single_cuts
+from levelgate.methods.base import Method
 from levelgate.settings.analysis import OnAllEvents
+from levelgate.svm.log_odds import LOG_ODDS
+
+_QUADRANTS = 0.25  # Of the gates. The others are drawn round neighbourhoods, four to each.
 
 
 class ForestOptions(OnAllEvents):
-    partitions: int = Field(default=16, ge=1, le=1000)
-    """How many partitions, each on its own rotation of the channels."""
-    cells: list[Annotated[int, Field(ge=2, le=10_000)]] = Field(
-        default=[25, 50, 50, 400], min_length=1
-    )
-    """Roughly how many cells each has, in turn. Coarse ones see shifts; fine ones, rare events."""
+    gates: int = Field(default=4000, ge=100, le=100_000)
+    """Roughly how many gates of several markers to draw in each tube."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_partitions(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.keys() & {"partitions", "cells"}:
+            raise ValueError("remove `partitions` and `cells`; `gates` now sets its size")
+        return given
 
 
 @dataclass
-class Partitions(Method):
+class GateForest(Method):
     Options = ForestOptions
-    title = "Partition forest (forest)"
+    title = "Forest of gates (forest)"
     colour = "#D55E00"
-    scaling = "excess"
-    gammas = tuple(2.0**power for power in range(-7, 3))
-    enough_events = 500_000
+    scaling = LOG_ODDS
+    enough_events = 300_000
 
-    rotations: np.ndarray
-    trees: list[CutTree]
+    grid: Grid
+    gates: np.ndarray
 
     @classmethod
     def describe(cls, options: ForestOptions) -> str:
-        return (
-            f"the square roots of the shares of the cells of {options.partitions} adaptive "
-            "partitions, each grown on a random rotation of the channels"
-        )
+        return f"the log odds of the shares of some {options.gates:,} gates of up to four markers"
 
     @classmethod
     def fit(cls, X: np.ndarray, options: ForestOptions, seed: int) -> Self:
-        rng = np.random.default_rng(seed)
-        d = X.shape[1]
-        rotations = np.linalg.qr(rng.standard_normal((options.partitions, d, d)))[0]
-        trees = []
-        for rotation, cells in zip(rotations, cycle(options.cells)):
-            events = thinned(X, max(20_000, 100 * cells), rng) @ rotation
-            # Cuts are uneven, so the average cell holds about a third of minobs.
-            trees.append(grow(events, min(3 * len(events) // cells, len(events) - 1) or 1).tree)
-        return cls(rotations.astype(np.float32), trees)
+        rng, grid = np.random.default_rng(seed), Grid.of(X)
+        codes, n_quadrants = grid.codes(X), int(_QUADRANTS * options.gates)
+        gates = [
+            as_gates(np.zeros((1, 1))),  # All events, so that even constant channels give a gate.
+            as_gates(single_cuts(codes, FINE)[:, None]),
+            thinned(quadrants(codes, rng), n_quadrants, rng),
+            neighbourhood_gates(X, codes, (options.gates - n_quadrants) // 4, rng),
+        ]
+        return cls(grid, np.concatenate(gates))
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        parts = zip(self.rotations, self.trees, strict=True)
-        return np.sqrt(
-            np.concatenate([shares(t.apply((turn.T @ X.T).T), t.n_cells) for turn, t in parts])
-        )
+        return count(self.grid.codes(X), self.gates) / max(len(X), 1)
 
 
-METHOD = Partitions
+METHOD = GateForest

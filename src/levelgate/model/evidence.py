@@ -14,7 +14,7 @@ from levelgate.methods.features import Features
 from levelgate.methods.selection import SelectedEvents
 from levelgate.model.trained import Model, TubeFeatures
 from levelgate.populations.tree import PopulationTree
-from levelgate.svm.training import TrainedSvm
+from levelgate.svm.multiclass import Classifier
 
 _SUBJECTS = 24  # Of each class.
 
@@ -38,7 +38,7 @@ def evidence_table(
 
     tables = []
     for label, name in enumerate(model.classes[1:], 1):
-        score = _of_one_tube(model.classifier.svms[label - 1], baseline, first)
+        score = _of_one_tube(model.classifier, label, baseline, first)
         shifts = score_shifts(own.populations, own.features, some(label), some(0), score).round(9)
         table = types[["tube", "population", "name", "mean_share"]].assign(condition=name)
         tables.append(table.assign(score_shift=shifts))
@@ -46,18 +46,18 @@ def evidence_table(
 
 
 def _of_one_tube(
-    svm: TrainedSvm, negatives: np.ndarray, first: int
+    classifier: Classifier, label: int, negatives: np.ndarray, first: int
 ) -> Callable[[np.ndarray], np.ndarray]:
-    """Scores rows of the features that start at column `first`.
+    """Scores rows of the features that start at column `first`, for a class against the first.
 
     The other tubes are those of the median negative subject, so that only this one can tell.
     """
-    host = negatives[np.argsort(svm.decide(negatives))[len(negatives) // 2]]
+    host = negatives[np.argsort(classifier.decisions(negatives)[label - 1])[len(negatives) // 2]]
 
     def score(rows: np.ndarray) -> np.ndarray:
         whole = np.tile(host, (len(rows), 1))
         whole[:, first : first + rows.shape[1]] = rows
-        return svm.decide(whole)
+        return classifier.decisions(whole)[label - 1]
 
     return score
 

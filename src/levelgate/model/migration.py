@@ -1,17 +1,36 @@
 """Bringing a model of an earlier format to the present one, as plain data."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from levelgate.density.growth import CutTree
 from levelgate.io.archive import build
 from levelgate.levelset.axes import Axes
 from levelgate.levelset.ellipsoids import Ellipsoids
+from levelgate.methods.base import shares
 from levelgate.methods.fitting import FittedMethod
 from levelgate.populations.naming import same_name
 from levelgate.populations.tree import Node
 
 Plain = dict[str, Any]
+
+
+@dataclass
+class _Partitions:
+    """The `forest` of format 1: adaptive partitions, each on its own rotation of the channels."""
+
+    rotations: np.ndarray
+    trees: list[CutTree]
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        parts = zip(self.rotations, self.trees, strict=True)
+        cells = [shares(tree.apply((turn.T @ X.T).T), tree.n_cells) for turn, tree in parts]
+        return np.sqrt(np.concatenate(cells))
+
+    def check(self) -> None:
+        """Each tree has checked itself."""
 
 
 def migrated(plain: Plain) -> Plain:
@@ -45,8 +64,10 @@ def _tube(tube: Plain) -> Plain:
 
 
 def _fitted(fitted: Plain) -> FittedMethod:
-    """An event took the branch of its nearest prototype: an ellipsoid that is a sphere."""
+    if fitted["name"] == "forest":
+        fitted["method"] = build(_Partitions, fitted["method"])
     if fitted["name"] == "levelset":
+        # An event took the branch of its nearest prototype: an ellipsoid that is a sphere.
         tree = fitted["method"]["hierarchy"]
         centre, rates = tree["centre"].astype(float), 1 / tree["spread"].astype(float)
         tree["axes"] = Axes(centre, rates, np.tile(np.float32([0, 1]), (len(centre), 1)))

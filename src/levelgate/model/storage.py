@@ -43,7 +43,8 @@ def _check_model(model: Model) -> None:
         _require(svm.centre.shape == svm.spread.shape == joined.shape[1:])
         _require(svm.excess is None or svm.excess.ceiling.shape == joined.shape[1:])
     _require(model.classifier.n_classes == len(model.classes))
-    _require(np.isfinite(model.classifier.scores(joined)).all())
+    _require(np.isfinite(scores := model.classifier.scores(joined)).all())
+    _require(not model.probabilities or np.isfinite(model.probabilities(scores)).all())
 
 
 def _require(holds: object) -> None:

@@ -23,7 +23,8 @@ def subjects_table(
     is_untrained = classes.labels < 0
     for row in np.flatnonzero(is_untrained):
         scores[row] = final.get(classes.visits[row].key, np.nan)
-    calls = model.calls(scores)
+    # A mean of scores from half of the subjects is not what the probabilities were fitted to.
+    calls = model.calls(scores).filter(regex="^(score|call)")
     subjects.insert(5, "mean_score", calls.pop("score"))
     subjects["misclassified_share"] = subjects.misclassified / subjects.held_out
     subjects = subjects.join(calls)

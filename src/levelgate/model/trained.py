@@ -17,6 +17,7 @@ from levelgate.preprocess.calibration import NO_MATRIX, Calibration
 from levelgate.preprocess.outlier_scores import outlier_scores
 from levelgate.preprocess.summary import summarise
 from levelgate.svm.multiclass import Classifier
+from levelgate.svm.probability import Probabilities
 
 FORMAT = 2
 
@@ -128,6 +129,7 @@ class Model:
     classes: list[str]  # Of two, the second is the positive one.
     tubes: dict[str, TubeModel]
     classifier: Classifier | None  # None, with no classes, if the design allowed none.
+    probabilities: Probabilities | None = None  # Format 1 has none.
 
     def scores(self, features: np.ndarray) -> np.ndarray:
         """(rows, classes), from the joined features of all tubes."""
@@ -137,11 +139,16 @@ class Model:
     def calls(self, scores: np.ndarray) -> pd.DataFrame:
         """(rows, classes) scores as users get them. A row of NaN gets no call.
 
-        Of two classes `score` is the positive one's. Of more it is the call's, beside each one's.
+        Of two classes `score` and `probability` are the positive one's. Of more they are the
+        call's, beside each one's.
         """
         is_scored = ~np.isnan(scores).any(axis=1)
-        calls = np.where(is_scored, np.array(self.classes)[scores.argmax(axis=1)], "")
-        if len(self.classes) == 2:
-            return pd.DataFrame({"score": scores[:, 1], "call": calls})
-        each = {f"score {name}": own for name, own in zip(self.classes, scores.T, strict=True)}
-        return pd.DataFrame({"score": scores.max(axis=1), "call": calls} | each)
+        called = scores.argmax(axis=1)
+        chances = self.probabilities(scores) if self.probabilities else scores * np.nan
+        shown = np.arange(len(scores)), 1 if len(self.classes) == 2 else called
+        calls = np.where(is_scored, np.array(self.classes)[called], "")
+        table = {"score": scores[shown], "call": calls, "probability": chances[shown]}
+        if len(self.classes) > 2:
+            for kind, values in ("score", scores), ("probability", chances):
+                table |= {f"{kind} {name}": values[:, at] for at, name in enumerate(self.classes)}
+        return pd.DataFrame(table)

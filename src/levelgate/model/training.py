@@ -36,4 +36,5 @@ def train_model(
     if not evaluation:
         return Model(*about, "condition", [], tubes, None)
     classes = evaluation.classes
-    return Model(*about, classes.outcome, classes.names, tubes, evaluation.trained())
+    trained = evaluation.trained(), evaluation.probabilities()
+    return Model(*about, classes.outcome, classes.names, tubes, *trained)

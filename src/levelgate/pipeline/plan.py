@@ -5,7 +5,6 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from levelgate.cohort.classes import Classes
@@ -114,8 +113,7 @@ class Plan(Study):
         return [Source(path) for path in [self.settings.populations_from] if path]
 
     def needs(self) -> Needs:
-        forest = self.settings.options("forest")
-        features = forest.partitions * fmean(forest.cells)
+        features = 1.2 * self.settings.options("forest").gates
         sizes = len(self.rows()), len(self.tubes), len(self.classes.visits)
         return Needs(*sizes, features, len(self.design.comparisons) or 1)
 

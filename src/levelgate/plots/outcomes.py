@@ -28,7 +28,7 @@ def shares_figure(tests: pd.DataFrame, populations: pd.DataFrame, design: StudyD
     figure, panels = _panels(shown, design)
     for panel, test in zip(panels, shown.itertuples(), strict=True):
         own = _rows_of(populations[populations.of_events > 0], test)
-        _draw(panel, 100 * own.share, "Share of events (%)", design, is_share=True)
+        draw_subjects(panel, 100 * own.share, "Share of events (%)", design, is_share=True)
         effect = f"{test.fold_change:.3g}-fold"
         if pd.notna(hazard := getattr(test, "hazard_ratio", None)):
             effect = f"HR {hazard:.3g}"
@@ -50,7 +50,9 @@ def levels_figure(
     figure, panels = _panels(shown, design)
     for panel, test in zip(panels, shown.itertuples(), strict=True):
         label = f"Mean {shortened(test.marker, 18)}, transformed"
-        _draw(panel, _rows_of(populations, test)[test.column], label, design, is_share=False)
+        draw_subjects(
+            panel, _rows_of(populations, test)[test.column], label, design, is_share=False
+        )
         name = f"{test.marker}{' †' if test.defines_population else ''} in {marked(test)}"
         _title(panel, test, name, f"{test.difference:+.3g}", tests)
     return figure
@@ -68,6 +70,11 @@ def clearest(tests: pd.DataFrame, change: pd.Series, feature: list[str]) -> pd.D
 def _panels(shown: pd.DataFrame, design: StudyDesign) -> tuple[Figure, Any]:
     width = 2.2 + 0.2 * min(max(len(design.groups) - 3, 0), 8)
     figure, panels = grid_of_panels(len(shown), 4, width=width, height=2.9)
+    add_batch_key(figure, design)
+    return figure, panels
+
+
+def add_batch_key(figure: Figure, design: StudyDesign, place: str = "outside lower center") -> None:
     if batches := _batches(design):
         keys = [
             Line2D(
@@ -75,8 +82,7 @@ def _panels(shown: pd.DataFrame, design: StudyDesign) -> tuple[Figure, Any]:
             )
             for name, shape in _shapes(batches).items()
         ]
-        figure.legend(handles=keys, title=batches.name, loc="outside lower center", ncols=len(keys))
-    return figure, panels
+        figure.legend(handles=keys, title=batches.name, loc=place, ncols=len(keys))
 
 
 def _batches(design: StudyDesign) -> Column | None:
@@ -105,7 +111,9 @@ def _title(panel: Any, test: Any, name: str, effect: str, tests: pd.DataFrame) -
     panel.set_title("\n".join(lines), fontsize=7)
 
 
-def _draw(panel: Any, by_file: pd.Series, label: str, design: StudyDesign, is_share: bool) -> None:
+def draw_subjects(
+    panel: Any, by_file: pd.Series, label: str, design: StudyDesign, is_share: bool
+) -> None:
     files = by_file.index.to_series()
     samples = pd.DataFrame({"y": by_file, "x": design.outcome.of(files)})
     samples["subject"] = files.map(design.subjects)

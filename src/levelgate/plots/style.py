@@ -85,7 +85,8 @@ def save_figure(figure: Figure, paths: list[Path], title: str, note: str = "") -
     """Write a figure to each path. `note` goes under the title: "Simulated data", for one."""
     letters = int(12 * figure.get_figwidth())
     lines = [line for text in (title, note) for line in textwrap.wrap(text, letters)]
-    figure.suptitle("\n".join(lines))
+    is_fitted = figure.get_layout_engine() is not None
+    figure.suptitle("\n".join(lines), y=None if is_fitted else 1 - 0.1 / figure.get_figheight())
     _add_east_asian_font(figure)
     for path in paths:
         undated = {"CreationDate": None} if path.suffix == ".pdf" else {}

@@ -170,10 +170,7 @@ class Calibration:
         plan = self.plan(sample.header)
         raw = sample.values[:, plan.sources]
         finite = (np.abs(raw) < LARGEST).all(axis=1)
-        ceilings = [
-            self._ceiling(sample.header.channels[at], raw[:, place], place)
-            for place, at in enumerate(plan.columns)
-        ]
+        ceilings = self._ceilings(sample.header, plan, raw)
         saturated = (raw[:, : len(ceilings)] >= ceilings) & finite[:, None]
         dropped = saturated[:, self.saturating].any(axis=1)
         rows = np.flatnonzero(finite & ~dropped)
@@ -186,6 +183,17 @@ class Calibration:
             "compensation_by_channel": plan.origins,
         }
         return Cleaned((plan.weights.T @ raw[rows].T).T, rows, notes)
+
+    def ceilings(self, sample: Sample) -> list[float]:
+        """Of each channel, before compensation."""
+        plan = self.plan(sample.header)
+        return self._ceilings(sample.header, plan, sample.values[:, plan.sources])
+
+    def _ceilings(self, header: Header, plan: Unmixing, raw: np.ndarray) -> list[float]:
+        return [
+            self._ceiling(header.channels[at], raw[:, place], place)
+            for place, at in enumerate(plan.columns)
+        ]
 
     def _ceiling(self, channel: Channel, raw: np.ndarray, place: int) -> float:
         """Where a detector saturates. Values that a program has changed have no such place."""
@@ -217,15 +225,21 @@ class Calibration:
         notes["gated_out"] = len(steps[0]) - len(rows)
         return Cleaned(events, rows, notes, steps)
 
+    def normalised(self, events: np.ndarray) -> np.ndarray:
+        """The chosen channels of one sample's gated events, aligned in place."""
+        events = events[:, : self.n_chosen]
+        is_scaling = self.settings.normalisation == "scaling"
+        references = self.references if len(events) else []
+        for values, reference in zip(events.T, references, strict=False):
+            values[:] = reference.scaled(values) if is_scaling else reference.registered(values)
+        return events
+
     def clean(self, sample: Sample, file: str) -> Cleaned:
         """Compensate, transform, gate, normalise and subsample. `file` seeds the subsample."""
         events, rows, notes, steps = self.gated(sample)
         if not (len(rows) or self.settings.exclude_empty or notes["region_not_found"]):
             raise _no_events(sample.header, "has no event that is finite and inside the gates")
-        events = events[:, : self.n_chosen]
-        for values, reference in zip(events.T, self.references if len(rows) else [], strict=False):
-            is_scaling = self.settings.normalisation == "scaling"
-            values[:] = reference.scaled(values) if is_scaling else reference.registered(values)
+        events = self.normalised(events)
         if most := self.settings.events_per_sample:
             drawn = thinned(np.arange(len(rows)), most, sample_rng(self.settings.seed, file, 0))
             events, rows = events[drawn], rows[drawn]

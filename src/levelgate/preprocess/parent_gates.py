@@ -14,14 +14,22 @@ from levelgate.preprocess.gating import area_over_height
 
 def parent_gates(calibration: Calibration, sample: Sample) -> dict[str, Shape]:
     """Each gate by its name, within the one before. Limits are exact; regions become boxes."""
-    plan, steps = calibration.plan(sample.header), calibration.gated(sample).steps
+    plan = calibration.plan(sample.header)
+    names = [sample.header.names[at] for at in plan.columns]
+    gates: dict[str, Shape] = {}
+    if saturating := calibration.saturating:
+        ceilings = np.take(calibration.ceilings(sample), saturating).clip(max=LARGEST)
+        box, own = [np.full(len(ceilings), -np.inf), ceilings], [names[at] for at in saturating]
+        gates["unsaturated"] = Shape(boxes=np.array([box]), channels=own, is_raw=True)
+    if not calibration.gates:
+        return gates
+
+    steps = calibration.gated(sample).steps
     raw = sample.events.where(sample.events.abs() < LARGEST, 0)
     linear = raw.copy()
     if plan.matrix is not None:
         dyes = plan.matrix.columns
         linear[dyes] = raw[dyes].to_numpy() @ np.linalg.inv(plan.matrix)
-    names = [sample.header.names[at] for at in plan.columns]
-    gates: dict[str, Shape] = {}
 
     def add(name: str, X: np.ndarray, is_kept: np.ndarray, like: Shape) -> None:
         boxes = boxes_for(X, is_kept.astype(int), calibration.settings.seed)[1].boxes
@@ -30,10 +38,6 @@ def parent_gates(calibration: Calibration, sample: Sample) -> dict[str, Shape]:
         name = f"{name}{len(gates) + 1}" if name in gates else name
         gates[name] = replace(like, boxes=boxes, parent=["", *gates][-1])
 
-    if calibration.saturating:
-        own = [names[at] for at in calibration.saturating]
-        is_kept = np.isin(np.arange(len(raw)), steps[0])
-        add("unsaturated", raw[own].to_numpy(), is_kept, Shape(channels=own, is_raw=True))
     for gate, before, after in zip(calibration.gates, steps, steps[1:], strict=False):
         kind = gate.settings.kind
         own = [names[at] for at in gate.columns] or sample.header.names

@@ -10,6 +10,7 @@ from levelgate.cohort.design import StudyDesign
 from levelgate.cohort.shuffling import LEVEL
 from levelgate.errors import listing
 from levelgate.evaluation.verdict import summary, verdict
+from levelgate.findings.wording import of_findings
 from levelgate.inference.confounding import design_warnings
 from levelgate.inference.multiplicity import simes
 from levelgate.inference.wording import Said, of_abundance, of_parents, of_state, table_warnings
@@ -34,7 +35,9 @@ def headline(
         lines = [f"{opening}Found {found}. No tests and no classifier: {design.why_no_tests}."]
         return _with_remarks(lines, design, _lost_wishes(tables["unapplied_names"]))
 
-    parts = {"Abundance": of_abundance(tables["differences"], design)}
+    n_tubes = tables["population_types"].tube.nunique()
+    parts = {"Gates": of_findings(tables["findings"], design, n_tubes)}
+    parts["Abundance"] = of_abundance(tables["differences"], design)
     if len(tables["parent_differences"]):
         parts["Within parents"] = of_parents(tables["parent_differences"], design)
     parts["State"] = of_state(tables["states"], design)

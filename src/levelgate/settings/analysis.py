@@ -32,10 +32,10 @@ class Pooling(Section):
 
 class Svm(Section):
     kernel: Literal["rbf", "linear", "polynomial", "sigmoid"] = "rbf"
-    """Each kernel has its own grid."""
+    """Each kernel has its own grid. `forest` is not tuned, and takes no `svm` setting."""
     folds: int = Field(default=20, ge=2)
     """The most folds in tuning."""
     costs: list[PositiveFloat] | None = Field(default=None, min_length=1)
     """The values of C to try. Default: the kernel's."""
     gammas: list[PositiveFloat] | None = Field(default=None, min_length=1)
-    """The values of γ to try. Default: the method's, else the kernel's."""
+    """The values of γ to try. Default: the kernel's."""

@@ -42,7 +42,7 @@ def repeated_holdout(
 def held_out_decisions(
     features: ArrayLike,
     splits: SubjectSplits,
-    tuning: Tuning,
+    tuning: Tuning | None,
     repeats: int,
     seed: int,
     n_jobs: int = 1,
@@ -65,7 +65,7 @@ def split_decisions(
     features: np.ndarray,
     splits: SubjectSplits,
     training: np.ndarray,
-    tuning: Tuning,
+    tuning: Tuning | None,
     rng: np.random.Generator,
 ) -> np.ndarray:
     """Train on some rows and decide the others. The training rows get NaN."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import Self
 
 import numpy as np
 
@@ -10,10 +11,11 @@ from levelgate.arrays import standardiser
 from levelgate.errors import InputError, suggestion
 from levelgate.svm._smo import Solver
 from levelgate.svm.excess import Excess
+from levelgate.svm.least_squares import least_squares
 from levelgate.svm.splits import SubjectSplits
 
 MAX_ROWS = 10_000  # The kernel matrix is held in memory.
-SCALINGS = ["standard", "median", "excess", "none"]
+SCALINGS = ["standard", "median", "none"]
 
 
 def powers_of_two(first: int, last: int, step: int = 1) -> tuple[float, ...]:
@@ -38,8 +40,7 @@ class Tuning:
     gammas: Sequence[float] | None = None
     folds: int = 20
     # "standard": each feature to unit variance. "median": all by one factor, which makes the
-    # median distance between subjects 1. "excess": the same, for square roots of shares, and
-    # `Excess` summaries are appended if that lowers the cross-validation error. "none".
+    # median distance between subjects 1. "none".
     scaling: str = "standard"
 
     def grid(self) -> tuple[np.ndarray, Sequence[float], Sequence[int]]:
@@ -67,7 +68,12 @@ class TrainedSvm:
     support: np.ndarray
     weights: np.ndarray
     offset: float
-    excess: Excess | None = None  # If tuning chose to append these summaries to the features.
+    excess: Excess | None = None  # Only in models of format 1.
+
+    @classmethod
+    def linear(cls, weights: np.ndarray, offset: float) -> Self:
+        unscaled = np.zeros(len(weights)), np.ones(len(weights))
+        return cls("linear", 1, 1, 1, *unscaled, weights[None], np.ones(1), offset)
 
     def decide(self, features: np.ndarray) -> np.ndarray:
         scaled = (features - self.centre) / self.spread
@@ -78,28 +84,27 @@ class TrainedSvm:
 
 
 def train(
-    features: np.ndarray, splits: SubjectSplits, tuning: Tuning, rng: np.random.Generator
+    features: np.ndarray, splits: SubjectSplits, tuning: Tuning | None, rng: np.random.Generator
 ) -> TrainedSvm:
-    """Scale the features, tune by cross-validation, and fit the winner on all rows."""
+    """Scale the features, tune by cross-validation, and fit the winner on all rows.
+
+    Without `tuning` it is the least-squares machine, on the features as they are.
+    """
     if len(features) > MAX_ROWS:
         raise InputError(f"{len(features):,} subjects to train on; the limit is {MAX_ROWS:,}.")
+    if tuning is None:
+        return TrainedSvm.linear(*least_squares(features, splits))
     centre, spread, pairs = _scaled_pairs(features, tuning)
     signs, folds = np.where(splits.is_positive, 1.0, -1.0), splits.folds(tuning.folds, rng)
     errors = grid_errors(pairs, signs, folds, tuning)
-    excess, appended = None, np.empty((len(features), 0))
-    if tuning.scaling == "excess" and errors.min() > 0:
-        fitted, summaries = Excess.fit(features, ~splits.is_positive)
-        wider = pairs + _pairs(tuning.kernel, summaries, summaries)
-        if (fewer := grid_errors(wider, signs, folds, tuning)).min() < errors.min():
-            excess, appended, pairs, errors = fitted, summaries, wider, fewer
     costs, gammas, degrees = tuning.grid()
     best = plateau_middle(errors)
     degree, gamma, cost = degrees[best[0]], gammas[best[1]], float(costs[best[2]])
     weights, offset = Solver(_kernel(tuning.kernel, pairs, gamma, degree), signs).fit(cost)
     used = weights != 0
-    support = np.hstack([(features[used] - centre) / spread, appended[used]])
+    support = (features[used] - centre) / spread
     return TrainedSvm(
-        tuning.kernel, cost, gamma, degree, centre, spread, support, weights[used], offset, excess
+        tuning.kernel, cost, gamma, degree, centre, spread, support, weights[used], offset
     )
 
 
@@ -136,7 +141,7 @@ def _scaled_pairs(
     if tuning.scaling == "standard":
         scaled /= (spread := standardiser(features)[1])
     pairs = _pairs(tuning.kernel, scaled, scaled)
-    if tuning.scaling in ("median", "excess"):
+    if tuning.scaling == "median":
         squared = pairs if tuning.kernel == "rbf" else _pairs("rbf", scaled, scaled)
         typical = np.median(squared[np.triu_indices(len(features), 1)]) or 1.0
         return centre, spread * np.sqrt(typical), pairs / typical

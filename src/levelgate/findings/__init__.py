@@ -1,0 +1,1 @@
+"""The gates whose shares differ with the outcome, found and tested across subjects."""

@@ -1,0 +1,33 @@
+"""The search of a tube of the workflow."""
+
+import numpy as np
+
+from levelgate.cohort.tube import Tube
+from levelgate.findings.describing import Markers
+from levelgate.findings.search import TubeSearch
+from levelgate.findings.units import Samples
+from levelgate.populations.profiles import Panel
+from levelgate.populations.tree import PopulationTree
+from levelgate.preprocess.calibration import Calibration
+from levelgate.repeats import original_rows
+
+
+def markers_of(calibration: Calibration) -> Markers:
+    words = Panel.of("", calibration).labels
+    return Markers(calibration.labels, words, calibration.transforms[: calibration.n_chosen])
+
+
+def tube_search(tube: Tube, markers: Markers, tree: PopulationTree, seed: int) -> TubeSearch:
+    notes = {file: own for file, own in tube.notes.items() if own["events_used"]}
+    sizes = np.array([own["events_used"] - own["repeated_events"] for own in notes.values()])
+
+    def distinct_events(file: str) -> np.ndarray:
+        events = tube.store.events(file)
+        return events[original_rows(events)] if notes[file]["repeated_events"] else events
+
+    def populations(events: np.ndarray) -> dict[str, np.ndarray]:
+        places, holds = tree.places(events), tree.holds([node.number for node in tree.shown])
+        return {node.name: own[places] for node, own in zip(tree.shown, holds.T, strict=True)}
+
+    samples = Samples(list(notes), sizes, tube.store.events, distinct_events)
+    return TubeSearch(tube.name, samples, markers, populations, seed)

@@ -1,0 +1,37 @@
+"""The order in which gates are listed: by evidence, and among the certain by what they add."""
+
+import numpy as np
+
+from levelgate.findings.variants import Variants
+
+_BEYOND_DOUBT = 4.0  # Evidence that chance gives a family in about 3 studies of 1,000.
+# What is left of the evidence beyond that: with each further marker in a gate, and with each
+# earlier finding that has one of its markers.
+_FOR_A_MARKER, _FOR_A_REPEAT = 0.7, 0.5
+
+
+class Shortlist:
+    def __init__(self, evidence: np.ndarray, rises: np.ndarray, variants: Variants) -> None:
+        self._rises, self._variants = rises, variants
+        self._within = np.minimum(evidence, _BEYOND_DOUBT)
+        further = np.maximum(variants.candidates.n_markers - 1, 0).astype(np.float32)
+        self._beyond = np.maximum(evidence - _BEYOND_DOUBT, 0) * _FOR_A_MARKER**further
+
+    def best(self) -> int | None:
+        """Of the gates that are left."""
+        row = int(np.argmax(self._within + self._beyond))
+        return row if self._within[row] > -np.inf else None
+
+    def take(self, row: int, does_rise: bool) -> np.ndarray:
+        """List a gate. Returns whether each gate is a variant of it, and so is out."""
+        is_variant = self._variants.of(row, self._rises, does_rise)
+        np.putmask(self._within, is_variant, -np.inf)
+        self._beyond[self._variants.sharing_a_marker(row)] *= _FOR_A_REPEAT
+        return is_variant
+
+    def first(self, most: int) -> list[int]:
+        rows: list[int] = []
+        while len(rows) < most and (row := self.best()) is not None:
+            self.take(row, self._rises[row])
+            rows.append(row)
+        return rows

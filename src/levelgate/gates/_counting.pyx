@@ -1,0 +1,108 @@
+"""Counting the events in many rectangular gates at once.
+
+Each cut of a block of events is a set of bits, so a gate costs an AND for each of its cuts and a
+count of bits, for 64 events at a time. `grid.py` describes the codes and the numbers of cuts.
+"""
+
+import numpy as np
+
+from libc.stdint cimport int32_t, uint8_t, uint64_t
+from libc.string cimport memset
+
+from levelgate._simd cimport dispatched
+
+cdef extern from *:
+    int count_bits "__builtin_popcountll"(uint64_t) noexcept nogil
+
+cdef enum:
+    WORDS = 32  # In a block.
+
+
+cdef inline void fill_cuts(
+    const uint8_t[:, ::1] codes, Py_ssize_t first, Py_ssize_t n, uint64_t[:, :, :, ::1] bits
+) noexcept nogil:
+    """`bits` is (markers, levels, at least or below, words), for n events from the first."""
+    cdef Py_ssize_t marker, level, event, word, levels = bits.shape[1], words = (n + 63) // 64
+    cdef uint64_t* above
+    cdef uint64_t* below
+    cdef const uint64_t* other
+    for marker in range(bits.shape[0]):
+        for level in range(levels):
+            memset(&bits[marker, level, 0, 0], 0, 8 * words)
+        for event in range(n):
+            level = codes[first + event, marker]
+            bits[marker, level, 0, event >> 6] |= 1ULL << (event & 63)
+        for level in range(levels - 2, -1, -1):
+            above, other = &bits[marker, level, 0, 0], &bits[marker, level + 1, 0, 0]
+            for word in range(words):
+                above[word] |= other[word]
+        other = &bits[marker, 0, 0, 0]
+        for level in range(levels):
+            above, below = &bits[marker, level, 0, 0], &bits[marker, level, 1, 0]
+            for word in range(words):
+                below[word] = other[word] ^ above[word]
+
+
+cdef inline int32_t count_one(
+    const uint64_t* bits, const int32_t* cuts, Py_ssize_t width, Py_ssize_t words
+) noexcept nogil:
+    cdef uint64_t inside[WORDS]
+    cdef const uint64_t* row = bits + WORDS * cuts[0]
+    cdef const uint64_t* last = bits + WORDS * cuts[width - 1]
+    cdef Py_ssize_t at, word
+    cdef int32_t count = 0
+    for at in range(1, width - 1):
+        if cuts[at]:
+            for word in range(WORDS):
+                inside[word] = row[word] & bits[WORDS * cuts[at] + word]
+            row = inside
+    if words == WORDS:  # The same sum, which the compiler can then unroll.
+        for word in range(WORDS):
+            count += count_bits(row[word] & last[word])
+    else:
+        for word in range(words):
+            count += count_bits(row[word] & last[word])
+    return count
+
+
+cdef dispatched count_all(
+    const uint8_t[:, ::1] codes,
+    const int32_t[:, ::1] gates,
+    uint64_t[:, :, :, ::1] bits,
+    int32_t[::1] counts,
+) noexcept nogil:
+    cdef Py_ssize_t first = 0, n, gate
+    while first < codes.shape[0]:
+        n = min(codes.shape[0] - first, 64 * WORDS)
+        fill_cuts(codes, first, n, bits)
+        for gate in range(gates.shape[0]):
+            counts[gate] += count_one(
+                &bits[0, 0, 0, 0], &gates[gate, 0], gates.shape[1], (n + 63) // 64
+            )
+        first += n
+    return 0
+
+
+def level_codes(const float[:, :] events, const float[:, ::1] thresholds):
+    """How many of its marker's rising thresholds each value reaches. There are 2^k - 1 of them."""
+    cdef uint8_t[:, ::1] codes = np.empty((events.shape[0], events.shape[1]), np.uint8)
+    cdef Py_ssize_t event, marker, code, step
+    cdef float value
+    with nogil:
+        for event in range(events.shape[0]):
+            for marker in range(events.shape[1]):
+                value, code, step = events[event, marker], 0, (thresholds.shape[1] + 1) // 2
+                while step:
+                    code += step * (value >= thresholds[marker, code + step - 1])
+                    step >>= 1
+                codes[event, marker] = <uint8_t> code
+    return np.asarray(codes)
+
+
+def count_in_gates(const uint8_t[:, ::1] codes, const int32_t[:, ::1] gates, int levels):
+    """The events in each gate. Neither the codes nor the cuts are checked."""
+    cdef uint64_t[:, :, :, ::1] bits = np.empty((codes.shape[1], levels, 2, WORDS), np.uint64)
+    cdef int32_t[::1] counts = np.zeros(gates.shape[0], np.int32)
+    with nogil:
+        count_all(codes, gates, bits, counts)
+    return np.asarray(counts)

@@ -1,0 +1,16 @@
+from levelgate.findings.export import export_findings
+from levelgate.findings.found import load_searches
+from levelgate.findings.table import findings_table, listed, shares_table
+from levelgate.io.archive import load_json
+from levelgate.io.tsv import write_table
+from levelgate.pipeline.job import current_job
+from levelgate.preprocess.calibration import Calibration
+
+with current_job() as job:
+    found = listed(load_searches(job.input.searches))
+    paths = zip(job.params.tubes, job.input.calibrations, strict=True)
+    calibrations = {tube: load_json(path, Calibration) for tube, path in paths}
+    documents = export_findings(job.output.gates, found, calibrations, job.params.files)
+    shares = shares_table(found, job.params.design)
+    write_table(findings_table(found), job.output.findings)
+    write_table(shares.assign(gatingml=shares.file.map(documents)), job.output.shares)

@@ -15,6 +15,8 @@ MODULES = [
     "study",
     "memory",
     "classification",
+    "contrasts",
+    "findings",
     "real_studies",
     "nulls",
     "null_designs",

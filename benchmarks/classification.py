@@ -78,18 +78,21 @@ def methods() -> None:
 
 
 def blasts() -> None:
-    """Simulated: the share of held-out patients who are called, by their share of blasts."""
-    simulation = {"events": 10_000, "tubes": ["4", "5", "6"], "blasts": [0.005, 0.3]}
+    """Simulated, by share of blasts: patients above 99% of the controls' mean scores, and calls."""
+    simulation = {"subjects": 720, "events": 10_000, "tubes": ["4", "5", "6"]}
+    simulation["blasts"] = [0.005, 0.3]
     settings = FULL | {"name": "few_blasts", "simulation": simulation, "lstc": {}}
     workflow(settings, "join_scores", "simulated_sheet")
     sheet = read_table(results(settings) / "simulated/samples.tsv")
     truth = sheet.groupby("subject").simulated_blast_share.first()
     bands = pd.cut(truth, [-1, 0, 0.01, 0.03, 0.1, 1])
-    table = {"subjects": bands.value_counts()}
+    table = {("subjects", ""): bands.value_counts()}
     for path in sorted((results(settings) / "intermediate/subjects").iterdir()):
-        own = read_table(path).set_index("subject")
-        wrong = own.misclassified / own.held_out
-        table[path.stem] = (1 - wrong).where(truth > 0, wrong).groupby(bands, observed=True).mean()
+        own = read_table(path).set_index("subject").loc[truth.index]
+        wrong, scores = own.misclassified / own.held_out, own["score aml"]
+        is_above = scores > scores[truth == 0].quantile(0.99)
+        for kind, found in ("above", is_above), ("called", (1 - wrong).where(truth > 0, wrong)):
+            table[path.stem, kind] = found.groupby(bands, observed=True).mean()
     print(pd.DataFrame(table).round(3).T.to_string())
 
 

@@ -16,7 +16,10 @@ from benchmarks.real_studies import STUDIES, start
 from benchmarks.real_tubes import Counted, RealStudy, in_memory
 from levelgate.arrays import thinned
 from levelgate.cohort.matching import with_matched_counts
+from levelgate.cohort.samples import VisitFiles
 from levelgate.evaluation.holdouts import Evaluation
+from levelgate.findings.of_tube import tube_search
+from levelgate.findings.table import listed
 from levelgate.inference.multiplicity import simes
 from levelgate.methods.features import Features
 from levelgate.methods.fitting import FittedMethod, fit
@@ -71,9 +74,13 @@ def _least_adjusted(study: RealStudy, fitted: FittedMethod, seed: int) -> dict[s
     subjects = np.array([visit.subject for visit in classes.visits])
     design = design_of(classes.labels, subjects, batch=classes.batches)
     abundance = counted.differences(design, seed).p_adjusted.min()
+    tree = study.tree(fitted)
+    members = [VisitFiles(one.key, [str(at)]) for at, one in enumerate(study.members)]
+    tube = in_memory(members, {str(at): own for at, own in enumerate(samples)})
     return {
+        "gates": listed(tube_search(tube, study.markers, tree, seed).under(design))[0].p_value,
         "abundance": abundance if fitted.method.n_clusters > 1 else np.nan,
-        "parents": counted.parent_differences(study.tree(fitted), design, seed),
+        "parents": counted.parent_differences(tree, design, seed),
         "state": counted.states(design, seed).p_adjusted.min(),
     }
 

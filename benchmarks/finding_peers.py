@@ -21,7 +21,7 @@ Test = Callable[[np.ndarray], np.ndarray]
 
 def flowsom_with_edger(X: np.ndarray, sample: np.ndarray) -> Test:
     """diffcyt's recipe: 100 nodes, then edgeR's likelihood ratio. It needs R, with edgeR."""
-    nodes = flowsom_nodes(X).cluster_labels.astype(int)
+    nodes = flowsom_nodes(X).cluster_model.predict(X).astype(int)
     counts = pd.crosstab(nodes, sample).reindex(range(100), fill_value=0).to_numpy()
 
     def test(side: np.ndarray) -> np.ndarray:

@@ -112,7 +112,7 @@ def planted_for_peers() -> None:
 
 
 def null_runs(study: RealStudy, runs: int, seed: int) -> Iterator[dict[str, object]]:
-    """Under each design of `null_designs`. In every other run one end keeps a tenth of its events."""
+    """Under each design of `null_designs`. In every other run one end keeps a tenth."""
     rng, fitted = np.random.default_rng(seed), study.clustered("levelset")
     search = tube_search(
         in_memory(study.members, study.events), study.markers, study.tree(fitted), 0

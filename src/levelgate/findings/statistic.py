@@ -9,11 +9,10 @@ from typing import Self
 
 import numpy as np
 
-from levelgate.arrays import log_odds
 from levelgate.findings.candidates import Candidates
 from levelgate.findings.permutation import Outcomes
 
-_PADDING = 5  # Events, added inside and outside a gate.
+_PADDING = 3 / 8  # Events, added inside and outside a gate (Anscombe, 1948).
 _PRIOR = 2  # A share is drawn to the pooled one as by so many events: a parent may have none.
 _CLIP = 2.0  # In robust standard deviations.
 _TYPICAL = 0.25  # Of the family's median variance.
@@ -24,18 +23,18 @@ _AT_ONCE = 2048  # Gates.
 def subject_values(
     counts: np.ndarray, parent: np.ndarray, rows: slice | np.ndarray, outcomes: Outcomes
 ) -> tuple[np.ndarray, np.ndarray]:
-    """(subjects, gates) log odds less the covariates, and each gate's variance from counting."""
+    """(subjects, gates) arcsine roots of shares, less the covariates; and their counting noise."""
     parents, places = np.unique(parent[rows], return_inverse=True)
     of_parents = counts[:, parents].astype(np.float32) + _PRIOR
     own, wholes = counts[:, rows].astype(np.float32), of_parents[:, places]
     pooled = own.sum(axis=0) / np.maximum(counts[:, parents].sum(axis=0), 1)[places]
-    pooled = np.minimum(pooled, 1).astype(np.float32)
+    pooled = pooled.astype(np.float32)
+    shares = np.minimum((own + _PRIOR * pooled) / wholes, 1)
     padding = _PADDING / np.median(of_parents, axis=0)[places]
-    values = log_odds((own + _PRIOR * pooled) / wholes, padding)
+    values = np.arcsin(np.sqrt((shares + padding) / (1 + 2 * padding)))
 
-    steepness = 1 / (pooled + padding) + 1 / (1 - pooled + padding)
     weights = np.square(outcomes.of_units).mean(axis=0)
-    noise = steepness**2 * pooled * (1 - pooled) * (weights @ (1 / of_parents))[places]
+    noise = (weights @ (0.25 / of_parents))[places]
     if outcomes.contrast.is_paired:
         values = outcomes.of_units @ values
     return outcomes.rest(values), noise

@@ -14,6 +14,7 @@ write_tested <- function(p_values, is_tested) {
 }
 
 write_limma <- function(levels, design, weights = NULL) {
+  force(weights)  # It is read from the input, even if nothing is tested.
   is_tested <- rowSums(!is.na(levels)) > ncol(design)
   if (sum(is_tested) < 2) return(write_tested(NA_real_, is_tested))
   fit <- suppressWarnings(lmFit(levels[is_tested, ], design, weights = weights[is_tested, ]))

@@ -54,7 +54,7 @@ def _with_graph(X: np.ndarray, sample: np.ndarray, k: int) -> Any:
 
 def cna(X: np.ndarray, sample: np.ndarray) -> Test:
     """The pairs are its batches. Its local test is read only if the global one passes."""
-    from cna.tl import association
+    from cna.tools import association
 
     cells = _with_graph(X, sample, 15)
 

@@ -12,7 +12,7 @@ from levelgate.gates.grid import MOST_MARKERS, as_gates, counts_below, cut, insi
 from levelgate.gates.neighbourhoods import neighbourhood_gates
 from levelgate.gates.quantiles import COARSE, FINE, quadrants, single_cuts
 
-_EVENTS_OF_A_GROUP = 40  # The pool has so many for each neighbourhood.
+_EVENTS_OF_A_GROUP = 25  # The pool has so many for each neighbourhood.
 _MOST_COUNTS = 40_000_000  # Samples times the gates of one family.
 _LIKENESS = 0.7  # The F-measure from which a gate may go by a population's name.
 _WORTH_A_CUT = 0.01  # Of that measure.

@@ -68,6 +68,7 @@ class Finding:
     of_population: list[Limits]
     own: list[Limits]
     evidence: float
+    merit: float  # What orders those of equal p-value: see `shortlist.py`.
     effects: dict[str, float]  # Columns of the table.
     counts: np.ndarray  # In each of the tube's files.
     wholes: np.ndarray  # What each is a share of.

@@ -62,7 +62,8 @@ class TubeSearch:
         everyone = np.ones(contrast.n_subjects, bool)
         (evidence,), (rises,) = statistic.evidence(everyone[None], permuted[:1])
         variants = Variants(candidates, counted)
-        rows = Shortlist(evidence, rises, variants).first(most)
+        merits = Shortlist(evidence, rises, variants).first(most, permuted[0] @ outcomes.of_units)
+        rows = list(merits)
         about = self.tube, list(self.samples.files), contrast.name, sides, outcomes.is_exact
         search = Search(*about, outcomes.least_p, statistic.by_chance, [])
         if not rows:
@@ -82,6 +83,7 @@ class TubeSearch:
                 of_population=describer.limits(candidates.gates[parent]),
                 own=describer.limits(own_cuts),
                 evidence=float(evidence[row]),
+                merit=merits[row],
                 effects=effects.iloc[at].to_dict(),
                 counts=counts[:, at],
                 wholes=wholes[:, at],

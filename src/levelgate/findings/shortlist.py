@@ -8,6 +8,7 @@ _BEYOND_DOUBT = 4.0  # Evidence that chance gives a family in about 3 studies of
 # What is left of the evidence beyond that: with each further marker in a gate, and with each
 # earlier finding that has one of its markers.
 _FOR_A_MARKER, _FOR_A_REPEAT = 0.7, 0.5
+_NEARLY = 0.5  # A variant with so much of it may stand for a gate.
 
 
 class Shortlist:
@@ -29,9 +30,31 @@ class Shortlist:
         self._beyond[self._variants.sharing_a_marker(row)] *= _FOR_A_REPEAT
         return is_variant
 
-    def first(self, most: int) -> list[int]:
-        rows: list[int] = []
-        while len(rows) < most and (row := self.best()) is not None:
+    def first(self, most: int, outcome: np.ndarray) -> dict[int, float]:
+        """The gates in turn, each with what was left of its evidence then.
+
+        `outcome` weighs the units' shares to give their change with the outcome.
+        """
+        merits: dict[int, float] = {}
+        while len(merits) < most and (best := self.best()) is not None:
+            merits[row := self._widest(best, outcome)] = float(
+                self._within[best] + self._beyond[best]
+            )
+            np.putmask(
+                self._within, self._variants.of(best, self._rises, self._rises[best]), -np.inf
+            )
             self.take(row, self._rises[row])
-            rows.append(row)
-        return rows
+        return merits
+
+    def _widest(self, row: int, outcome: np.ndarray) -> int:
+        """The purest core of a subset has the most evidence, but people want the whole of it."""
+        variants, rises = self._variants, self._rises
+        candidates = variants.candidates
+        is_rival = variants.of(row, rises, rises[row]) & (rises == rises[row])
+        is_rival &= (self._within == _BEYOND_DOUBT) & (self._beyond >= _NEARLY * self._beyond[row])
+        is_rival &= candidates.parent == candidates.parent[row]
+        is_rival &= candidates.n_markers <= candidates.n_markers[row]
+        rivals = np.append(row, np.flatnonzero(is_rival))
+        counts = variants.counted.counts
+        shares = counts[:, rivals] / np.maximum(counts[:, candidates.parent[row], None], 1)
+        return int(rivals[np.abs(outcome @ shares).argmax()])

@@ -15,7 +15,8 @@ from levelgate.findings.permutation import Outcomes
 _PADDING = 3 / 8  # Events, added inside and outside a gate (Anscombe, 1948).
 _PRIOR = 2  # A share is drawn to the pooled one as by so many events: a parent may have none.
 _CLIP = 2.0  # In robust standard deviations.
-_TYPICAL = 0.25  # Of the family's median variance.
+# A gate's variance gains so many times its counting noise, and this part of its family's median.
+_NOISES, _TYPICAL = 2, 0.25
 _NOTHING = 0.01  # A lower z is no candidate. Rounding can give it to a share that never varies.
 _AT_ONCE = 2048  # Gates.
 
@@ -64,7 +65,7 @@ class Statistic:
                 own, floor[some] = subject_values(counts, candidates.parent, some, outcomes)
                 values[:, some] = outcomes.rest(_clipped(own, floor[some]))
             variances = np.square(values[:, family]).mean(axis=0)
-            floor[family] += _TYPICAL * np.median(variances) + 1e-9
+            floor[family] = _NOISES * floor[family] + _TYPICAL * np.median(variances)
             largest = _largest(different, values, floor, family)[places]
             usual[family] = largest.mean()
             spread[family] = max(largest.std(), 1e-3)

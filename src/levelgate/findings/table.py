@@ -42,12 +42,12 @@ def listed(searches: Sequence[Search]) -> list[Listed]:
         by_chance = np.max([weaker for weaker, _ in each[at:]], axis=0)
         of_stronger = max(of_stronger, _p_value(own_chance[0], by_chance))
         pairs = [(search, finding) for search in own for finding in search.findings]
-        pairs.sort(key=lambda pair: -pair[1].evidence)
+        pairs.sort(key=lambda pair: -pair[1].merit)
         for place, (search, finding) in enumerate(pairs[: most_findings(len(each))]):
             p_value = max(_p_value(finding.evidence, by_chance), of_stronger, search.least_p)
             if p_value <= LEVEL or place < _FEWEST:
                 found.append(Listed(search, finding, p_value))
-    return sorted(found, key=lambda one: (one.p_value, -one.finding.evidence))
+    return sorted(found, key=lambda one: (one.p_value, -one.finding.merit))
 
 
 def _p_value(evidence: float, by_chance: np.ndarray) -> float:

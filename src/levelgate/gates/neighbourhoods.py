@@ -10,13 +10,13 @@ from levelgate.arrays import standardiser, thinned
 from levelgate.gates.grid import MOST_MARKERS, WIDTH, as_gates, count, cut
 from levelgate.neighbours.search import NeighbourIndex
 
-_NEIGHBOURS = 120
+_NEIGHBOURS = 80
 _MOST_VALUES = 2_400_000  # Events times markers. The search for neighbours is slow in wide panels.
 _COARSER = 4  # Each round draws so many times fewer events, and so its groups stand for more.
 _FEWEST_EVENTS, _FEWEST_GROUPS = 4 * _NEIGHBOURS, 25
 _JUDGES = 32_768  # Events on which markers are chosen.
-# How far a side lies from a group's median, in distances from there to its 20% or 80% quantile.
-_TIGHT, _USUAL, _WIDE = 1.8, 2.3, 3.0
+# A gate's width on a marker, over that of the middle 60% of its group.
+_TIGHT, _USUAL, _WIDE = 2.1, 2.6, 3.2
 # A side is dropped if the gate then holds at most so many times its events.
 _IDLE, _LOOSE = 1.3, 4.0
 
@@ -31,7 +31,7 @@ def neighbourhood_gates(
     while len(rows) >= _FEWEST_EVENTS:
         members = _groups((events[rows] - centre) / spread, max(groups, _FEWEST_GROUPS), rng)
         ordered = np.sort(codes[rows].T[:, members], kind="stable")
-        quantiles.append(ordered[..., [int(part * _NEIGHBOURS) for part in (0.2, 0.5, 0.8)]].T)
+        quantiles.append(ordered[..., [int(part * _NEIGHBOURS) for part in (0.2, 0.8)]].T)
         rows, groups = thinned(rows, len(rows) // _COARSER, rng), groups // _COARSER
     if not quantiles:
         return np.empty((0, WIDTH), np.int32)
@@ -54,7 +54,7 @@ def _groups(points: np.ndarray, n: int, rng: np.random.Generator) -> np.ndarray:
 
 
 def _gates(quantiles: np.ndarray, judges: np.ndarray) -> np.ndarray:
-    """`quantiles` holds the codes at 20%, 50% and 80%, each as (groups, markers)."""
+    """`quantiles` holds the codes at 20% and 80%, each as (groups, markers)."""
     markers = _isolating_markers(_sides(quantiles, _USUAL), judges)
 
     def gates_at(reach: float) -> np.ndarray:
@@ -70,10 +70,10 @@ def _gates(quantiles: np.ndarray, judges: np.ndarray) -> np.ndarray:
 
 def _sides(quantiles: np.ndarray, reach: float) -> np.ndarray:
     """(groups, markers, 2): the lower and the upper cut."""
-    low, median, high = quantiles + 0.5
-    lowest = np.floor(median - reach * (median - low + 0.25))
-    highest = np.ceil(median + reach * (high - median + 0.25))
-    markers = np.arange(median.shape[1])
+    low, high = quantiles + 0.5
+    middle, half = (low + high) / 2, (high - low) / 2 + 0.25
+    lowest, highest = np.round(middle - reach * half), np.round(middle + reach * half)
+    markers = np.arange(middle.shape[1])
     return np.stack([cut(markers, lowest, False), cut(markers, highest, True)], axis=2)
 
 

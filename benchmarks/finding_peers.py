@@ -48,7 +48,8 @@ def _with_graph(X: np.ndarray, sample: np.ndarray, k: int) -> Any:
 
     cells = anndata.AnnData(X, obs=pd.DataFrame({"sample": sample}).rename(index=str))
     cells.obsm["X_pca"] = X  # Seven channels need no reduction.
-    scanpy.pp.neighbors(cells, n_neighbors=k, use_rep="X_pca")
+    scanpy.settings.n_jobs = 1
+    scanpy.pp.neighbors(cells, n_neighbors=k)
     return cells
 
 

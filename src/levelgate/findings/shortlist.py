@@ -8,7 +8,8 @@ _BEYOND_DOUBT = 4.0  # Evidence that chance gives a family in about 3 studies of
 # What is left of the evidence beyond that: with each further marker in a gate, and with each
 # earlier finding that has one of its markers.
 _FOR_A_MARKER, _FOR_A_REPEAT = 0.7, 0.5
-_NEARLY = 0.5  # A variant with so much of it may stand for a gate.
+_NEARLY = 0.5  # A variant with so much of it may stand for the gate of a rare subset.
+_RARE = 0.025  # Of all events.
 
 
 class Shortlist:
@@ -47,11 +48,12 @@ class Shortlist:
         return merits
 
     def _widest(self, row: int, outcome: np.ndarray) -> int:
-        """The purest core of a subset has the most evidence, but people want the whole of it."""
+        """The purest core of a rare subset has the most evidence, but people want all of it."""
         variants, rises = self._variants, self._rises
         candidates = variants.candidates
         is_rival = variants.of(row, rises, rises[row]) & (rises == rises[row])
         is_rival &= (self._within == _BEYOND_DOUBT) & (self._beyond >= _NEARLY * self._beyond[row])
+        is_rival &= variants.shares < _RARE
         is_rival &= candidates.parent == candidates.parent[row]
         is_rival &= candidates.n_markers <= candidates.n_markers[row]
         rivals = np.append(row, np.flatnonzero(is_rival))

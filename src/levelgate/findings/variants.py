@@ -21,7 +21,8 @@ class Variants:
     _sharing: dict[int, np.ndarray] = field(default_factory=dict)
 
     @cached_property
-    def _shares(self) -> np.ndarray:
+    def shares(self) -> np.ndarray:
+        """Of each gate, among the events of all units."""
         totals = self.counted.counts.sum(axis=0)
         return totals / totals[0]
 
@@ -43,7 +44,7 @@ class Variants:
 
     def _overlapping(self, gate: np.ndarray, rows: np.ndarray | slice = np.s_[:]) -> np.ndarray:
         """By Loevinger's coefficient, which is 1 if either gate lies within the other."""
-        is_inside, shares = inside(self.counted.codes, gate), self._shares[rows]
+        is_inside, shares = inside(self.counted.codes, gate), self.shares[rows]
         own, share = self.counted.codes[is_inside], is_inside.mean()
         own = np.ascontiguousarray(own[:: len(own) // _ENOUGH + 1])
         common = share * count(own, self.candidates.gates[rows]) / max(len(own), 1)

@@ -1,1 +1,1 @@
-"""Regions and populations as gates, and applying a gate."""
+"""Regions and populations as gates, applying a gate, and counting many at once."""

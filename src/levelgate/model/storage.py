@@ -40,7 +40,7 @@ def _check_model(model: Model) -> None:
         return
     joined = np.concatenate(features)[None]
     for svm in model.classifier.svms:
-        _require(svm.centre.shape == svm.spread.shape == joined.shape[1:])
+        _require(svm.centre.shape == svm.spread.shape and len(svm.centre) >= joined.shape[1])
         _require(svm.excess is None or svm.excess.ceiling.shape == joined.shape[1:])
     _require(model.classifier.n_classes == len(model.classes))
     _require(np.isfinite(scores := model.classifier.scores(joined)).all())

@@ -10,15 +10,21 @@ from levelgate.arrays import log_odds
 LOG_ODDS = "log odds"  # The `scaling` of a method whose features are such shares.
 _PADDING = 3  # Events, added inside and outside a gate.
 _TYPICAL = 1.0  # Of the median spread is added to each, so that a still gate is not blown up.
+_OF_EXCESS = 1.5  # The weight of the last feature.
 
 
 @dataclass
 class LogOdds:
-    """Spreads are those of the middle subjects, so a few far ones stay far."""
+    """Spreads are those of the middle subjects, so a few far ones stay far.
+
+    Patients can each be abnormal in a place of their own, as leukaemic blasts are, and then no gate
+    tells of the next one. So a last feature says how far a subject's most crowded gates stand out.
+    """
 
     padding: float
     centre: np.ndarray
     spread: np.ndarray
+    usual_excess: float
 
     @classmethod
     def of(cls, shares: np.ndarray, events: np.ndarray) -> Self:
@@ -28,10 +34,18 @@ class LogOdds:
         low, centre, high = np.quantile(values, [0.15, 0.5, 0.85], axis=0)
         spread = high - low + _TYPICAL * np.median(high - low) + 1e-3
         lengths = np.linalg.norm((values - centre) / spread, axis=1)
-        return cls(padding, centre, spread * (np.median(lengths) or 1))
+        spread *= np.median(lengths) or 1
+        return cls(padding, centre, spread, float(np.median(_excess((values - centre) / spread))))
 
     def __call__(self, shares: np.ndarray) -> np.ndarray:
-        return (log_odds(shares, self.padding) - self.centre) / self.spread
+        values = (log_odds(shares, self.padding) - self.centre) / self.spread
+        return np.column_stack([values, _OF_EXCESS * (_excess(values) - self.usual_excess)])
+
+
+def _excess(values: np.ndarray) -> np.ndarray:
+    """The logarithm of the 4-norm of each row's positive values."""
+    squares = np.square(np.maximum(values, 0))
+    return np.log(np.vecdot(squares, squares) + 0.01 / values.shape[1]) / 4
 
 
 def in_fewer_columns(rows: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from benchmarks import findings
 from benchmarks.null_designs import null_runs
 from benchmarks.nulls import KEPT, METHODS, null_results
 from benchmarks.real_studies import start
@@ -31,3 +32,9 @@ def test_nothing_is_found_under_any_design(studies, place):
     """The margin is three standard errors."""
     least = null_runs(studies[place], "kmeans", 10, 0)[["abundance", "parents", "state"]]
     assert (least.count() > 60).all() and ((least <= 0.05).sum() / len(least) < 0.105).all()
+
+
+def test_no_gate_is_found_under_any_design(studies):
+    """The margin is three standard errors."""
+    runs = pd.DataFrame(findings.null_runs(studies[1], 4, 0))
+    assert len(runs) > 50 and runs.finds.mean() < 0.14

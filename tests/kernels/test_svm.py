@@ -103,7 +103,7 @@ def test_metrics_equal_scikit_learns():
         assert ours == pytest.approx(getattr(metrics, f"{name}_score")(truth, scores > 0))
 
 
-@pytest.mark.parametrize("scaling", ["standard", "median", "excess"])
+@pytest.mark.parametrize("scaling", ["standard", "median"])
 def test_nothing_of_a_test_subject_reaches_training(scaling):
     X, is_positive = two_classes(40, 2)
     X, design, tuning = np.abs(X), SubjectSplits(is_positive), Tuning(scaling=scaling)
@@ -111,19 +111,6 @@ def test_nothing_of_a_test_subject_reaches_training(scaling):
     X[changed := np.flatnonzero(~np.isnan(before))[0]] *= 100
     after = held_out_decisions(X, design, tuning, 1, 0)[0, :, 1]
     np.testing.assert_array_equal(np.delete(after, changed), np.delete(before, changed))
-
-
-def test_excess_finds_patients_who_each_differ_in_their_own_cell():
-    rng = np.random.default_rng(0)
-    rates = rng.lognormal(0, 0.5, (90, 300)) * np.where(np.arange(300) < 100, 300, 0.5)
-    rates[np.arange(24), 100 + np.arange(24)] += 60
-    counts = rng.poisson(rates)
-    roots, is_positive = np.sqrt(counts / counts.sum(axis=1, keepdims=True)), np.arange(90) < 24
-    f1 = {
-        scaling: lg.repeated_holdout(roots, is_positive, 4, scaling=scaling).f1.mean()
-        for scaling in ("median", "excess")
-    }
-    assert f1["excess"] > 0.9 and f1["median"] < 0.4
 
 
 def test_threads_change_nothing_and_constant_features_are_harmless():

@@ -163,6 +163,7 @@ def test_new_subjects_are_scored_and_strange_ones_noticed(folder):
     scored = read_table(folder / "new.tsv")
     assert scored.call.tolist()[:2] == ["aml", "normal"]
     assert scored.score[[0, 2, 4]].min() > scored.score[[1, 3]].max()
+    assert scored.probability[0] > 0.5 > scored.probability[1] > 0
     assert "unlike any training sample, most of all in FS" in scored.warning[5]
     assert "0252.fcs has under half the events" in scored.warning[1]
     np.testing.assert_allclose(scored.filter(like="tube 6").sum(axis=1), 1, atol=1e-5)

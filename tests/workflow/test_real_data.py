@@ -3,6 +3,9 @@
 import pytest
 from cohorts import ROOT, levelgate
 
+from benchmarks.findings import Halves
+from benchmarks.real_studies import start
+from benchmarks.real_tubes import RealStudy
 from levelgate.io.tsv import read_table
 
 pytestmark = pytest.mark.slow
@@ -60,3 +63,11 @@ def test_crohns_disease(shared, tmp_path):
         .sum()
         == 5
     )
+
+
+def test_real_blasts_are_found_at_one_in_a_thousand(shared, tmp_path):
+    aml = RealStudy.read(start("aml", tmp_path, shared / "data"), 30_000)
+    for patient in "7", "9":
+        halves = Halves.of(aml, patient, 0.001, 0)
+        differs = halves.ours()
+        assert differs[halves.is_added].mean() >= 0.5 and differs.mean() < 0.003

@@ -160,19 +160,20 @@ def test_flowkit_counts_the_same_events_in_each_gate(tmp_path, settings):
     sources = {}
     for at in range(10):
         columns = {name: own.round() for name, own in panels.stains(seed=at).items()}
-        columns["PE-A=CD4"][columns["APC-A=CD19"] > 2000] *= 1 + 3 * (at % 2)
+        columns["APC-A=CD19"][: 55 * at] = 0
+        columns["PE-A=CD4"][columns["APC-A=CD19"] > 2000] += 30_000 * (at % 2)
         columns["FITC-A=CD3"][:9] = 2**18 - 1
         matrix = f"2,FITC-A,PerCP-A,1,{0.1 if at < 4 else 0.12},0,1"
         sources[str(at)] = panels.save(tmp_path / f"{at}.fcs", columns, SPILL=matrix)
     calibration = panels.calibration_of(*sources.values(), **settings)
     samples = [panels.cleaned(calibration, source).events for source in sources.values()]
-    middle = np.concatenate(samples)[:, 3].mean()
+    middle = calibration.transforms[3](np.array([2000.0]))
     own = search(samples, markers_of(calibration), lambda events: {"B": events[:, 3] > middle})
     (searched,) = own.under(design_of(np.arange(10) % 2))
     found = listed([searched])
     documents = export_findings(tmp_path / "gates", found, {"1": calibration}, sources)
     assert documents.nunique() == (10 if "normalisation" in settings else 2)
-    assert any(one.finding.population for one in found) or settings
+    assert any(one.finding.population for one in found) or "normalisation" in settings
     for at in 0, 9:
         strategy = flowkit.parse_gating_xml(str(tmp_path / documents[str(at)]))
         gated = strategy.gate_sample(flowkit.Sample(tmp_path / f"{at}.fcs"))

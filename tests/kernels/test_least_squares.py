@@ -64,7 +64,9 @@ def test_probabilities_are_a_logistic_regression_that_never_slopes_down():
     rng = np.random.default_rng(0)
     score = rng.normal(size=4000)
     labels, scores = (rng.random(4000) < expit(2 * score - 2)).astype(int), np.c_[-score, score]
-    expected = LogisticRegression(C=1e6).fit(score[:, None], labels).predict_proba(score[:, None])
+    expected = (
+        LogisticRegression(alpha=1e-9).fit(score[:, None], labels).predict_proba(score[:, None])
+    )
     np.testing.assert_allclose(Probabilities.of(scores[None], labels)(scores), expected, atol=0.01)
     backwards = Probabilities.of(-scores[None], labels)(scores)[:, 1]
     assert backwards == pytest.approx(labels.mean(), abs=0.005)

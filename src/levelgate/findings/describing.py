@@ -82,9 +82,8 @@ class Describer:
 
     def _sides(self, rng: np.random.Generator) -> list[np.ndarray]:
         """Equally many events from below and from above the middle of the outcome."""
-        x = self.counted.x
-        middle = np.median(np.unique(x))
-        sides = [np.flatnonzero(x < middle), np.flatnonzero(x >= middle)]
+        is_high = self.counted.is_high[self.counted.unit]
+        sides = [np.flatnonzero(~is_high), np.flatnonzero(is_high)]
         return [thinned(rows, min(map(len, sides)), rng) for rows in sides]
 
     def _most_telling(self, gate: np.ndarray, used: int) -> int:

@@ -57,7 +57,8 @@ class Counted:
     counts: np.ndarray  # (units, gates). The first gate holds all events.
     events: np.ndarray  # The same share of each unit's.
     codes: np.ndarray
-    x: np.ndarray  # The outcome of each of these events' unit.
+    unit: np.ndarray  # Of each of these events.
+    is_high: np.ndarray  # Whether each unit lies in the upper part of the outcome.
 
     @classmethod
     def of(
@@ -81,6 +82,6 @@ class Counted:
             counts[unit] = count(grid.codes(events), gates)
             kept.append(thinned(events, int(np.ceil(share_kept * size)), rng))
             firsts.append(rows[0])
-        row, events = np.repeat(firsts, list(map(len, kept))), np.concatenate(kept)
-        x = contrast.x[row] if contrast.is_paired else contrast.tested[contrast.subject[row]]
-        return cls(counts, events, grid.codes(events), x)
+        x = contrast.x[firsts] if contrast.is_paired else contrast.tested
+        events, of_event = np.concatenate(kept), np.repeat(np.arange(len(x)), list(map(len, kept)))
+        return cls(counts, events, grid.codes(events), of_event, x >= np.median(np.unique(x)))

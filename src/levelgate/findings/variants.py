@@ -9,7 +9,11 @@ from levelgate.findings.candidates import Candidates
 from levelgate.findings.units import Counted
 from levelgate.gates.grid import count, inside, parts_of
 
-_OVERLAP = 0.3  # Of the way from what chance would give two gates in common to all they could have.
+# Overlap runs from 0, which chance gives, to 1, where either gate lies within the other. Less of it
+# makes a variant of a gate that cuts one of the finding's markers in the same way.
+_OVERLAP, _WITH_A_CUT = 0.3, 0.05
+_OF_ITS_KIND = 0.5  # Of what chance gives: a mirror holds so many of the finding's kind of cell.
+_REACH = 10  # A finding explains no change of over so many times its own share.
 _ENOUGH = 16_384  # Of a gate's events, to see what else holds them.
 
 
@@ -26,10 +30,18 @@ class Variants:
         totals = self.counted.counts.sum(axis=0)
         return totals / totals[0]
 
+    @cached_property
+    def _changes(self) -> np.ndarray:
+        """How far each gate's share of all events differs between the two ends of the outcome."""
+        counts, is_high = self.counted.counts, self.counted.is_high
+        low, high = (counts.sum(axis=0, where=side[:, None]) for side in (~is_high, is_high))
+        return np.abs(high / high[0] - low / low[0])
+
     def of(self, row: int, rises: np.ndarray, does_rise: bool) -> np.ndarray:
         """The gates that hold its events and change as it does, and those that mirror it."""
         if row not in self._known:
-            self._known[row] = self._overlapping(self.candidates.gates[row]), self._across(row)
+            is_in_reach = self._changes <= _REACH * self.shares[row]
+            self._known[row] = self._overlapping(row) & is_in_reach, self._across(row) & is_in_reach
         overlaps, lies_across = self._known[row]
         is_variant = np.where(rises == does_rise, overlaps, lies_across)
         is_variant[row] = True
@@ -42,26 +54,37 @@ class Variants:
             self._sharing[row] = np.flatnonzero(is_shared.any(axis=1))
         return self._sharing[row]
 
-    def _overlapping(self, gate: np.ndarray, rows: np.ndarray | slice = np.s_[:]) -> np.ndarray:
-        """By Loevinger's coefficient, which is 1 if either gate lies within the other."""
-        is_inside, shares = inside(self.counted.codes, gate), self.shares[rows]
-        own, share = self.counted.codes[is_inside], is_inside.mean()
+    def _common(self, gate: np.ndarray, rows: np.ndarray | slice) -> tuple[np.ndarray, float]:
+        """The share of all events that each of these gates has in common with one, and its own."""
+        is_inside = inside(self.counted.codes, gate)
+        own, share = self.counted.codes[is_inside], float(is_inside.mean())
         own = np.ascontiguousarray(own[:: len(own) // _ENOUGH + 1])
-        common = share * count(own, self.candidates.gates[rows]) / max(len(own), 1)
-        by_chance = share * shares
-        return common - by_chance >= _OVERLAP * (np.minimum(share, shares) - by_chance)
+        return share * count(own, self.candidates.gates[rows]) / max(len(own), 1), share
+
+    def _cutting(self, marker: int, is_below: bool) -> np.ndarray:
+        """The gates whose own cuts keep this side of a marker."""
+        rows, places = np.nonzero(self.candidates.own_markers == marker)
+        return rows[parts_of(self.candidates.gates[rows, places])[2] == is_below]
+
+    def _overlapping(self, row: int) -> np.ndarray:
+        """By Loevinger's coefficient."""
+        common, share = self._common(self.candidates.gates[row], np.s_[:])
+        enough = np.full(len(common), _OVERLAP)
+        for marker, _, is_below in zip(*parts_of(self.candidates.own_cuts(row)), strict=True):
+            enough[self._cutting(marker, is_below)] = _WITH_A_CUT
+        by_chance = share * self.shares
+        return common - by_chance >= enough * (np.minimum(share, self.shares) - by_chance)
 
     def _across(self, row: int) -> np.ndarray:
         """The gates that cut one of its markers the other way, among the same kind of cell.
 
         Cells that move along that marker leave one of the two and enter the other.
         """
-        gates = self.candidates.gates
-        markers, _, are_below = parts_of(gates)
-        lies_across = np.zeros(len(gates), bool)
-        for marker, _, is_below in zip(*parts_of(self.candidates.own_cuts(row)), strict=True):
-            is_facing = (gates > 0) & (markers == marker) & (are_below != is_below)
-            rows = np.flatnonzero(is_facing.any(axis=1))
-            others = gates[row] * (markers[row] != marker)
-            lies_across[rows] |= self._overlapping(others, rows) if others.any() else True
+        gate, own_cuts = self.candidates.gates[row], self.candidates.own_cuts(row)
+        lies_across = np.zeros(len(self.shares), bool)
+        for marker, _, is_below in zip(*parts_of(own_cuts), strict=True):
+            rows = self._cutting(marker, not is_below)
+            of_marker = own_cuts[parts_of(own_cuts)[0] == marker]
+            common, share = self._common(gate * ~np.isin(gate, of_marker), rows)
+            lies_across[rows] |= common >= _OF_ITS_KIND * share * self.shares[rows]
         return lies_across

@@ -139,7 +139,8 @@ def null_runs(study: RealStudy, runs: int, seed: int) -> Iterator[dict[str, obje
             if found := listed(own.under(design)):
                 best = found[0]
                 sign = np.sign(best.finding.effects["effect_size"])
-                effects = {key: sign * best.finding.effects[key] for key in _EFFECTS}
+                sizes = best.finding.effects["effect_size"], best.held_out_effect_size
+                effects = dict(zip(_EFFECTS, sign * np.array(sizes), strict=True))
                 row = {"design": name, "is_thinned": bool(run % 2), "finds": best.p_value <= 0.05}
                 yield row | effects
 

@@ -57,11 +57,6 @@ def standardiser(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return mean, np.where(spread > 1e-12 * np.abs(mean), spread, 1.0)
 
 
-def log_odds(shares: np.ndarray, padding: np.ndarray | float) -> np.ndarray:
-    """With a small share added inside and outside, so that none and all have a logarithm."""
-    return np.log((shares + padding) / (1 - shares + padding))
-
-
 def thinned(rows: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
     """At most `most` of the rows, drawn at random and left in their order."""
     if len(rows) <= most:

@@ -102,6 +102,22 @@ def test_nothing_is_found_where_counts_or_a_covariate_go_with_the_outcome():
     assert abs((best.held_out_effect_size * np.sign(best.effect_size)).mean()) < 0.15
 
 
+def test_the_held_out_effect_allows_for_the_choice_of_the_tube():
+    design, effects = design_of(np.arange(16) % 2), []
+    for study in range(8):
+        tubes = [search(cohort([0] * 16, 25, [study, tube])) for tube in range(5)]
+        best = listed([tube.under(design)[0] for tube in tubes])[0]
+        effects.append(best.held_out_effect_size * np.sign(best.finding.effects["effect_size"]))
+    assert np.mean(effects) < 0.2
+
+
+def test_outcomes_are_read_as_in_a_sheet_and_an_even_trend_ties_with_its_reverse():
+    samples = cohort(range(6), 100)
+    found = lg.find_differences(samples, ["WT", "KO", "wt ", "KO", "NA", ""])
+    assert set(found.contrast) == {"KO vs WT"} and found.subjects[0] == 4
+    assert lg.find_differences(samples[:4], 20240101 + np.arange(4)).least_p[0] == 2 / 24
+
+
 def test_tubes_share_their_permutations_so_a_copy_costs_nothing_and_another_tube_does():
     outcome = np.arange(16) % 2
     tubes = [search(cohort(0.5 * outcome * (seed == 0), seed=seed)) for seed in range(5)]
@@ -132,7 +148,6 @@ def test_odd_samples_are_harmless_and_the_seed_fixes_the_result():
     samples[3] = samples[3].iloc[:, ::-1]
     pd.testing.assert_frame_equal(found, lg.find_differences(samples, outcome))
     assert lg.find_differences([own[["empty"]] for own in samples], outcome).empty
-    assert lg.find_differences(samples, outcome, batches=outcome).empty
 
 
 @pytest.mark.parametrize(
@@ -140,10 +155,12 @@ def test_odd_samples_are_harmless_and_the_seed_fixes_the_result():
     [
         ({"outcome": [0, 1]}, "each of the 4 samples"),
         ({"outcome": ["a"] * 4}, "the same outcome"),
+        ({"batches": [0, 1, 0, 1]}, "confounded with batch"),
+        ({"samples": ["a.fcs"] * 4}, "one DataFrame"),
         ({"subjects": [1, 2, None, 4]}, "lacks an entry"),
         ({"observed": [2, 1, 0, 1]}, "True or False"),
         ({"samples": [pd.DataFrame({name: [1]}) for name in "aaab"]}, r"samples\[3\].*a, b"),
-        ({"samples": [pd.DataFrame({"a": [np.nan]})] * 4}, "finite"),
+        ({"samples": [pd.DataFrame({"a": [np.nan]})] * 4}, "finite numbers in a"),
     ],
 )
 def test_bad_input_is_refused(change, message):

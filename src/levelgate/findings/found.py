@@ -63,13 +63,24 @@ class Step:
 
 
 @dataclass
+class Trials:
+    """The gate that each split's choosing subjects put in a finding's place."""
+
+    merits: np.ndarray
+    effects: np.ndarray  # On the other subjects. Above 0 if they agree with its direction.
+    is_same: np.ndarray  # Whether it is the finding, or a variant of it.
+
+
+@dataclass
 class Finding:
     population: str  # Empty if its share is of all events.
     of_population: list[Limits]
     own: list[Limits]
     evidence: float
     merit: float  # What orders those of equal p-value: see `shortlist.py`.
+    does_rise: bool
     effects: dict[str, float]  # Columns of the table.
+    trials: Trials
     counts: np.ndarray  # In each of the tube's files.
     wholes: np.ndarray  # What each is a share of.
     steps: list[Step]
@@ -78,6 +89,10 @@ class Finding:
     def name(self) -> str:
         words = ", ".join(map(str, self.own))
         return f"among {self.population}, {words}" if self.population else words
+
+    @property
+    def population_gate(self) -> str:
+        return ", ".join(map(str, self.of_population))
 
     @property
     def shares(self) -> np.ndarray:

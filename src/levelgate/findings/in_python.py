@@ -2,19 +2,22 @@
 
 from collections.abc import Sequence
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from natsort import natsorted
 from numpy.typing import ArrayLike
 
-from levelgate.arrays import LARGEST, MAX_CHANNELS, as_count, as_matrix
+from levelgate.arrays import LARGEST, MAX_CHANNELS, as_count
+from levelgate.cohort.conditions import is_baseline, spellings
 from levelgate.cohort.design import Column, Comparison, StudyDesign
 from levelgate.errors import InputError, listing
 from levelgate.findings.describing import Markers
 from levelgate.findings.search import TubeSearch
 from levelgate.findings.table import findings_table, listed
 from levelgate.findings.units import Samples
+from levelgate.inference.confounding import design_warnings
 from levelgate.repeats import original_rows
 
 _MOST_GROUPS = 12
@@ -33,9 +36,10 @@ def find_differences(
     """The gates whose shares differ most with the outcome, significant or not, best first.
 
     `samples` are tables of transformed events with the same columns, and the other arguments have
-    an entry for each sample. An `outcome` of text, or of two numbers, is groups: each is compared
-    with each earlier one, in sorted order or in that of a `pd.Categorical`. Other numbers are a
-    numeric outcome or, with `observed` (false where censored), a time. A subject who appears under
+    an entry for each sample. An `outcome` of text, or of two numbers, is groups, and every pair is
+    compared. Text is read as in a sheet, with a name such as "control" as the baseline; a
+    `pd.Categorical` starts with its baseline. Other numbers are a numeric outcome or, with
+    `observed` (false where censored), a time. A subject who appears under
     several outcomes is paired. The result is like a run's findings.tsv, with each gate's limits
     in `gate` and each sample's share of events in `shares`.
     """
@@ -47,9 +51,12 @@ def find_differences(
     distinct = {at: own[original_rows(own)] for at, own in having.items()}
     sizes = np.array([len(own) for own in distinct.values()])
     known = Samples(list(having), sizes, having.__getitem__, distinct.__getitem__)
-    markers = Markers.as_given(list(map(str, columns)))
+    markers = Markers.as_given([" ".join(map(str, np.atleast_1d(one))).strip() for one in columns])
     search = TubeSearch("1", known, markers, lambda _: {}, as_count(seed, "seed", 0))
-    found = listed(search.under(design))
+    if not (searches := search.under(design)):
+        reasons = design_warnings(design) or ["Too few of the samples have events."]
+        raise InputError(f"Nothing can be compared. {' '.join(reasons)}")
+    found = listed(searches)
 
     table = findings_table(found).drop(columns=["population", "population_gate"])
     gates = [
@@ -62,17 +69,21 @@ def find_differences(
     return table.assign(gate=gates, shares=list(shares))
 
 
-def _events(samples: Sequence[pd.DataFrame]) -> tuple[list[object], list[np.ndarray]]:
-    if isinstance(samples, pd.DataFrame) or not len(tables := list(map(pd.DataFrame, samples))):
-        raise InputError("samples must be a list with one table of events for each sample.")
+def _events(samples: Sequence[pd.DataFrame]) -> tuple[list[Any], list[np.ndarray]]:
+    is_listed = isinstance(samples, Sequence) and len(samples)
+    if not is_listed or not all(isinstance(one, pd.DataFrame | np.ndarray) for one in samples):
+        raise InputError("samples must be a list with one DataFrame of events for each sample.")
+    tables = list(map(pd.DataFrame, samples))
     columns, events = tables[0].columns, []
     if not 0 < len(columns) <= MAX_CHANNELS or columns.has_duplicates:
         raise InputError(f"samples[0] needs 1 to {MAX_CHANNELS:,} columns with different names.")
     for at, table in enumerate(tables):
         if len(odd := columns.symmetric_difference(table.columns, sort=False)):
             raise InputError(f"samples[{at}] and samples[0] differ in the columns {listing(odd)}.")
-        values = as_matrix(table[columns], f"samples[{at}]", columns=len(columns))
-        events.append(values.clip(-LARGEST, LARGEST).astype(np.float32))
+        values = table[columns].apply(pd.to_numeric, errors="coerce").to_numpy(float)
+        if len(bad := columns[~(np.abs(values) < LARGEST).all(axis=0)]):
+            raise InputError(f"samples[{at}] needs finite numbers in {listing(bad)}.")
+        events.append(np.ascontiguousarray(values, np.float32))
     if not any(map(len, events)):
         raise InputError("No sample has an event.")
     return columns.tolist(), events
@@ -105,6 +116,8 @@ def _design(
         adjusted.append(column(f"covariate {name}", values, _is_number(values)))
 
     values, seen, groups = entries("outcome", outcome).infer_objects(), None, []
+    if observed is None and values.dtype == object:
+        values = values.astype(str).map(spellings(values.astype(str))).replace("", None).dropna()
     if observed is not None:
         seen = column("observed", entries("observed", observed), True)
         if len(seen.values) < n or not set(seen.values.values()) <= {0, 1}:
@@ -123,6 +136,7 @@ def _is_number(values: pd.Series) -> bool:
 def _groups(values: pd.Series) -> list[str]:
     if values.nunique() > _MOST_GROUPS:
         raise InputError(f"outcome has {values.nunique()} groups; the limit is {_MOST_GROUPS}.")
-    is_ordered = isinstance(values.dtype, pd.CategoricalDtype)
-    groups = values.sort_values().unique() if is_ordered else natsorted(values.unique())
-    return list(map(str, groups))
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return list(map(str, values.sort_values().unique()))
+    groups = list(map(str, natsorted(values.unique())))
+    return sorted(groups, key=lambda group: not is_baseline(group))

@@ -55,7 +55,7 @@ class Outcomes:
     @cached_property
     def observed(self) -> np.ndarray:
         """All zero if the covariates leave nothing of it."""
-        return _unit_rest(self.contrast.tested, self.covariates)
+        return _unit_rest(self.contrast.tested - self.contrast.usual_tested, self.covariates)
 
     @property
     def is_exact(self) -> bool:
@@ -73,7 +73,10 @@ class Outcomes:
             return 2.0 ** (1 - contrast.n_subjects)
         labels = np.unique(contrast.tested, return_inverse=True)[1]
         shuffles = Shuffles(labels, range(len(labels)), contrast.alike.tolist())
-        return shuffles.least_p if labels.max() == 1 else 1 / min(shuffles.count, 10**300)
+        # The test is two-sided, so an outcome that can be turned upside down always ties with that.
+        own, mirrored = (np.lexsort([sign * self.observed, contrast.alike]) for sign in (1, -1))
+        ties = 2 if np.allclose(self.observed[own], -self.observed[mirrored]) else 1
+        return min(ties / min(shuffles.count, 10**300), 1)
 
     def permuted(self, rng: np.random.Generator) -> np.ndarray:
         """The observed row, then its residuals moved among like subjects or, in pairs, flipped."""
@@ -89,7 +92,7 @@ class Outcomes:
 
     def in_part(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """Whether each subject is among the two thirds that choose, and the row of those alone."""
-        tested, n = self.contrast.tested, self.contrast.n_subjects
+        tested, n = self.contrast.tested - self.contrast.usual_tested, self.contrast.n_subjects
         choosing = []
         for _ in range(_REPEATS):
             order = np.lexsort([rng.random(n), self.contrast.alike, tested])

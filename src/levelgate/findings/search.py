@@ -10,7 +10,7 @@ from levelgate.cohort.design import StudyDesign
 from levelgate.findings.candidates import Candidates
 from levelgate.findings.describing import Describer, Markers, side_names
 from levelgate.findings.found import Finding, Search, most_findings
-from levelgate.findings.held_out import held_out
+from levelgate.findings.held_out import trials
 from levelgate.findings.permutation import Outcomes
 from levelgate.findings.shortlist import Shortlist
 from levelgate.findings.statistic import Statistic, subject_values
@@ -57,6 +57,7 @@ class TubeSearch:
         self, outcomes: Outcomes, sides: list[str], most: int, rng: np.random.Generator
     ) -> Search:
         contrast, candidates, permuted = outcomes.contrast, self.candidates, outcomes.permuted(rng)
+        splits = outcomes.in_part(rng)  # Drawn before anything that depends on the tube.
         counted = Counted.of(self.samples, contrast, self.grid, candidates.gates, rng)
         statistic = Statistic.of(counted.counts, candidates, outcomes, permuted)
         everyone = np.ones(contrast.n_subjects, bool)
@@ -73,8 +74,7 @@ class TubeSearch:
         effects = _mean_shares(contrast, counts, wholes)
         values = subject_values(counted.counts, candidates.parent, np.array(rows), outcomes)[0]
         effects["effect_size"] = subject_effects(contrast, values, everyone)
-        checked = held_out(rows, rises, statistic, variants, outcomes, rng)
-        effects["held_out_effect_size"], effects["chosen_again"] = checked
+        tried = trials(rows, rises, splits, statistic, variants, outcomes)
         describer = Describer(self.markers, self.grid, counted)
         for at, row in enumerate(rows):
             parent, own_cuts = candidates.parent[row], candidates.own_cuts(row)
@@ -84,7 +84,9 @@ class TubeSearch:
                 own=describer.limits(own_cuts),
                 evidence=float(evidence[row]),
                 merit=merits[row],
+                does_rise=bool(rises[row]),
                 effects=effects.iloc[at].to_dict(),
+                trials=tried[at],
                 counts=counts[:, at],
                 wholes=wholes[:, at],
                 steps=describer.steps(candidates.gates[row], own_cuts, rng),

@@ -19,10 +19,11 @@ class Shortlist:
         further = np.maximum(variants.candidates.n_markers - 1, 0).astype(np.float32)
         self._beyond = np.maximum(evidence - _BEYOND_DOUBT, 0) * _FOR_A_MARKER**further
 
-    def best(self) -> int | None:
-        """Of the gates that are left."""
-        row = int(np.argmax(self._within + self._beyond))
-        return row if self._within[row] > -np.inf else None
+    def best(self) -> tuple[int, float]:
+        """Of the gates that are left, with its merit. With none left, that is -inf."""
+        merits = self._within + self._beyond
+        row = int(merits.argmax())
+        return row, float(merits[row])
 
     def take(self, row: int, does_rise: bool) -> np.ndarray:
         """List a gate. Returns whether each gate is a variant of it, and so is out."""
@@ -37,14 +38,14 @@ class Shortlist:
         `outcome` weighs the units' shares to give their change with the outcome.
         """
         merits: dict[int, float] = {}
-        while len(merits) < most and (best := self.best()) is not None:
-            merits[row := self._widest(best, outcome)] = float(
-                self._within[best] + self._beyond[best]
-            )
-            np.putmask(
-                self._within, self._variants.of(best, self._rises, self._rises[best]), -np.inf
-            )
-            self.take(row, self._rises[row])
+        while len(merits) < most:
+            best, merit = self.best()
+            if merit == -np.inf:
+                break
+            widest = self._widest(best, outcome)
+            merits[widest] = merit
+            for row in {best, widest}:
+                self.take(row, self._rises[row])
         return merits
 
     def _widest(self, row: int, outcome: np.ndarray) -> int:

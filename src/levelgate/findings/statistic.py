@@ -75,7 +75,7 @@ class Statistic:
     def evidence(self, choosing: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """(rows, gates) evidence, and whether the share rises. A row sees only those choosing."""
         n = choosing.sum(axis=1, keepdims=True).astype(np.float32)
-        squares = choosing.astype(np.float32) @ np.square(self.values) + n * self.floor
+        squares = choosing.astype(np.float32) @ np.square(self.values) + n * self.floor + 1e-12
         correlations = rows.astype(np.float32) @ self.values / np.sqrt(squares)
         z = _fisher(np.abs(correlations)) * np.sqrt(n / len(self.values))
         evidence = np.where(z > _NOTHING, (z - self.usual) / self.spread, -np.inf)

@@ -34,9 +34,8 @@ def units_of(contrast: Contrast) -> np.ndarray:
     """The unit of each of the contrast's samples, from 0."""
     if not contrast.is_paired:
         return contrast.subject
-    return np.unique(np.column_stack([contrast.subject, contrast.x]), axis=0, return_inverse=True)[
-        1
-    ]
+    sides = np.column_stack([contrast.subject, contrast.x])
+    return np.unique(sides, axis=0, return_inverse=True)[1]
 
 
 def matched_sizes(contrast: Contrast, sizes: np.ndarray) -> np.ndarray:

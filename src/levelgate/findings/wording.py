@@ -20,11 +20,16 @@ def of_findings(findings: pd.DataFrame, design: StudyDesign, n_tubes: int) -> Sa
         return Said(best.p_adjusted, "none is shown to differ.")
     approximate = "" if best.test == "permutation" else ", approximate"
     evidence = f"adjusted p = {best.p_adjusted:.2g}{approximate}"
-    return Said(
-        best.p_adjusted,
-        "1 distinct gate differs." if n == 1 else f"{n} distinct gates differ.",
-        f"The clearest is {_described(best, design, n_tubes)} ({evidence}).",
+    described = f"{_described(best, design, n_tubes)} ({evidence})."
+    if n == 1:
+        return Said(best.p_adjusted, "one gate differs.", f"It is {described}")
+    contrasts = findings.contrast[findings.p_adjusted <= LEVEL].nunique()
+    said = (
+        f"{n} distinct gates differ."
+        if contrasts == 1
+        else f"{n} gates differ, over {contrasts} contrasts."
     )
+    return Said(best.p_adjusted, said, f"The clearest is {described}")
 
 
 def _described(finding: pd.Series, design: StudyDesign, n_tubes: int) -> str:
@@ -33,4 +38,12 @@ def _described(finding: pd.Series, design: StudyDesign, n_tubes: int) -> str:
     if design.kind == "groups":
         shares = finding.positive_mean_share, finding.negative_mean_share
         effect = " against ".join(f"{100 * share:.3g}%" for share in shares)
-    return f"'{finding['name']}'{tube}: {effect} {where(finding, design)}"
+    drawn = (
+        f" (the population is drawn as {outline})"
+        if (outline := finding.get("population_gate"))
+        else ""
+    )
+    place = (
+        f"with rising {design.outcome.name}" if design.kind == "number" else where(finding, design)
+    )
+    return f"'{finding['name']}'{tube}{drawn}: {effect} {place}"

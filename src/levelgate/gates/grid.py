@@ -20,14 +20,14 @@ LEVELS = 64
 MOST_MARKERS = 4
 WIDTH = 2 * MOST_MARKERS  # Cuts in a gate.
 _ENOUGH = 50_000  # Events to place the thresholds.
-_HALF_AN_ION = 0.5
 _TAIL = 0.0005  # Of the events lie beyond each end of the even steps.
 
 
 def cut(marker: ArrayLike, level: ArrayLike, is_below: ArrayLike) -> np.ndarray:
     """A level beyond the grid is no cut."""
-    number = 2 * (np.multiply(marker, LEVELS) + level) + is_below
-    return np.where(np.greater(level, 0) & np.less(level, LEVELS), number, 0).astype(np.int32)
+    markers, levels = np.asarray(marker), np.asarray(level)
+    number = 2 * (markers * LEVELS + levels) + np.asarray(is_below)
+    return np.where((levels > 0) & (levels < LEVELS), number, 0).astype(np.int32)
 
 
 def parts_of(cuts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -43,10 +43,10 @@ def as_gates(cuts: np.ndarray) -> np.ndarray:
 
 def count(codes: np.ndarray, gates: np.ndarray) -> np.ndarray:
     """The events in each gate."""
-    cuts = 2 * LEVELS * codes.shape[1]
+    gates, cuts = np.ascontiguousarray(gates, np.int32), 2 * LEVELS * codes.shape[1]
     if not gates.shape[1] or gates.min(initial=0) < 0 or gates.max(initial=0) >= cuts:
         raise ValueError("a gate has no cut, or cuts a marker that the events lack")
-    return count_in_gates(codes, np.ascontiguousarray(gates, np.int32), LEVELS)
+    return count_in_gates(codes, gates, LEVELS)
 
 
 def inside(codes: np.ndarray, gate: np.ndarray) -> np.ndarray:
@@ -89,10 +89,11 @@ class Grid:
 
 
 def _thresholds(ordered: np.ndarray, transform: Transform) -> np.ndarray:
-    if transform.parameters.get("cofactor") == MASS_COFACTOR:
-        # What lies near or below zero ions was spread there at random.
-        ordered = np.where(transform.inverse(ordered) < _HALF_AN_ION, 0, ordered)
-    return _just_above(transform.inverse(_spaced(ordered)))
+    if transform.parameters.get("cofactor") != MASS_COFACTOR:
+        return _just_above(transform.inverse(_spaced(ordered)))
+    # Values under one ion are zeros that were spread out at random, so no cut parts them.
+    counted = np.where(transform.inverse(ordered) < 1, 0, ordered)
+    return np.maximum(_just_above(transform.inverse(_spaced(counted))), 1)
 
 
 def _spaced(ordered: np.ndarray) -> np.ndarray:

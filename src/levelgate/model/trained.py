@@ -145,7 +145,8 @@ class Model:
         is_scored = ~np.isnan(scores).any(axis=1)
         called = scores.argmax(axis=1)
         chances = self.probabilities(scores) if self.probabilities else scores * np.nan
-        shown = np.arange(len(scores)), 1 if len(self.classes) == 2 else called
+        shown_class = 1 if len(self.classes) == 2 else called
+        shown = np.arange(len(scores)), shown_class
         calls = np.where(is_scored, np.array(self.classes)[called], "")
         table = {"score": scores[shown], "call": calls, "probability": chances[shown]}
         if len(self.classes) > 2:

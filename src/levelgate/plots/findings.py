@@ -16,13 +16,13 @@ from levelgate.cohort.shuffling import LEVEL
 from levelgate.findings.found import Limits, Step
 from levelgate.findings.table import Listed
 from levelgate.plots.outcomes import add_batch_key, draw_subjects
-from levelgate.plots.style import PALETTE, shortened
+from levelgate.plots.style import shortened
 
 # In inches. A fixed layout is several times quicker to draw than a fitted one.
 _WIDTH, _ROW, _TOP, _BOTTOM, _SIDE = 10.0, 2.75, 0.55, 0.45, 1.5
 _STEPS, _BETWEEN, _SHARES = (0.65, 4.45), 0.08, 8.3  # Left edges, and the gap within a step.
 _UNDER_A_ROW = 0.62
-_INSIDE, _OUTSIDE = PALETTE[4], "#505050"
+_INSIDE, _OUTSIDE = "#A0207A", "#505050"  # Neither is the colour of a group.
 _PIXELS = 110  # Along a plot. Events are drawn as one image, which is far quicker than dots.
 _FEW = 150  # Up to so many events in a gate are dots as well, so that they stand out.
 
@@ -30,7 +30,7 @@ _FEW = 150  # Up to so many events in a gate are dots as well, so that they stan
 def findings_figure(found: Sequence[Listed], design: StudyDesign, n_tubes: int) -> Figure:
     """A row for each finding."""
     height = _TOP + _ROW * max(len(found), 0.3) + _BOTTOM
-    figure = Figure(figsize=(_WIDTH, height), layout="none")
+    figure = Figure(figsize=(_WIDTH, height))
     if not found:
         figure.text(0.5, 0.4, "No gate could be compared under this design.", ha="center")
         return figure
@@ -52,24 +52,26 @@ def findings_figure(found: Sequence[Listed], design: StudyDesign, n_tubes: int) 
         shares = pd.Series(100 * one.finding.shares, one.search.files)
         whole = "its population" if one.finding.population else "events"
         subjects = panel(_SHARES if len(steps) > 1 else _STEPS[1], bottom)
-        draw_subjects(subjects, shares, f"Share of {whole} (%)", design, is_share=True)
-        for label in subjects.xaxis.label, subjects.yaxis.label:
-            label.set_fontsize(7)
-    add_batch_key(figure, design, "lower center")
+        label = f"Share of {whole} (%)"
+        draw_subjects(subjects, shares, label, design, is_share=True, as_curves=False)
+        for text in subjects.xaxis.label, subjects.yaxis.label:
+            text.set_fontsize(7)
+    add_batch_key(figure, design, "upper right")
     return figure
 
 
 def _heading(number: int, one: Listed, n_tubes: int) -> str:
     search, finding = one.search, one.finding
     tube = f"Tube {search.tube}: " if n_tubes > 1 else ""
+    drawn = f" (the population is drawn as {finding.population_gate})" if finding.population else ""
     verdict = "" if one.p_value <= LEVEL else ", not significant"
     approximate = "" if search.is_exact else " (approximate)"
-    effects = finding.effects["effect_size"], finding.effects["held_out_effect_size"]
+    effects = finding.effects["effect_size"], one.held_out_effect_size
     lines = [
-        f"{number}. {tube}{finding.name}",
+        f"{number}. {tube}{finding.name}{drawn}",
         f"{shortened(search.contrast, 50)}: adj. p = {one.p_value:.2g}{approximate}{verdict}; "
         f"effect size {effects[0]:.2f}, held out {effects[1]:.2f}; "
-        f"chosen again in {finding.effects['chosen_again']:.0%} of splits",
+        f"chosen again in {one.chosen_again:.0%} of splits",
     ]
     return "\n".join(textwrap.shorten(line, 160, placeholder="…") for line in lines)
 
@@ -97,7 +99,7 @@ def _draw_step(panels: Sequence[Any], step: Step, titles: Sequence[str]) -> None
 
 def _ink(events: np.ndarray, reach: np.ndarray, colour: str) -> np.ndarray:
     """An image of events on white."""
-    counts = np.histogram2d(*events.T, _PIXELS, reach)[0].T
+    counts = np.histogramdd(events, _PIXELS, reach.tolist())[0].T
     depth = 1 - 0.4 ** np.sqrt(counts)
     return 1 - depth[..., None] * (1 - np.array(to_rgb(colour)))
 
@@ -119,7 +121,7 @@ def _label(axis: Any, limits: Limits, reach: np.ndarray, room: float) -> None:
     """Ticks read as the gate does, before the transform: at its sides, then where there is room."""
     rounds = [0, *10.0 ** np.arange(7, -1, -1)]
     if limits.transform.kind == "none":
-        rounds = MaxNLocator(4).tick_values(*reach).round(9).tolist()
+        rounds = np.round(MaxNLocator(4).tick_values(*reach), 9).tolist()
     values = np.append(limits.linear[np.isfinite(limits.linear)], rounds)
     ticks: dict[float, str] = {}
     for value, place in zip(values, limits.transform(values), strict=True):

@@ -74,7 +74,7 @@ def _panels(shown: pd.DataFrame, design: StudyDesign) -> tuple[Figure, Any]:
     return figure, panels
 
 
-def add_batch_key(figure: Figure, design: StudyDesign, place: str = "outside lower center") -> None:
+def add_batch_key(figure: Figure, design: StudyDesign, place: Any = "outside lower center") -> None:
     if batches := _batches(design):
         keys = [
             Line2D(
@@ -112,8 +112,14 @@ def _title(panel: Any, test: Any, name: str, effect: str, tests: pd.DataFrame) -
 
 
 def draw_subjects(
-    panel: Any, by_file: pd.Series, label: str, design: StudyDesign, is_share: bool
+    panel: Any,
+    by_file: pd.Series,
+    label: str,
+    design: StudyDesign,
+    is_share: bool,
+    as_curves: bool = True,
 ) -> None:
+    """A dot for each subject. For a time: survival curves, or dots that are open if censored."""
     files = by_file.index.to_series()
     samples = pd.DataFrame({"y": by_file, "x": design.outcome.of(files)})
     samples["subject"] = files.map(design.subjects)
@@ -121,7 +127,7 @@ def draw_subjects(
     samples["shape"] = batches.of(files) if (batches := _batches(design)) else ""
     ways = {"y": "mean", "event": "max", "shape": "first"}
     dots = samples.dropna().groupby(["subject", "x"], as_index=False).agg(ways).assign(group=0)
-    if design.events:
+    if design.events and as_curves:
         _survival(panel, dots, design.outcome.name)
         return
     if design.groups:
@@ -130,6 +136,10 @@ def draw_subjects(
         _name_groups(panel, design.groups)
     else:
         panel.set_xlabel(shortened(design.outcome.name, 24))
+    values = dots.y
+    if design.events:
+        censored, dots = dots[dots.event == 0], dots[dots.event != 0]
+        panel.scatter(censored.x, censored.y, s=9, c="none", edgecolors=GREY, linewidths=0.6)
     for name, shape in _shapes(batches).items():
         own = dots[dots["shape"] == name]
         colours = [_COLOURS[group % len(_COLOURS)] for group in own.group]
@@ -138,7 +148,7 @@ def draw_subjects(
         panel.plot(own.x, own.y, color=GREY, linewidth=0.4, zorder=1)
     panel.set_ylabel(label)
     if is_share:
-        _share_axis(panel, dots.y)
+        _share_axis(panel, values)
 
 
 def _name_groups(panel: Any, groups: list[str]) -> None:

@@ -5,12 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from levelgate.arrays import log_odds
-
 LOG_ODDS = "log odds"  # The `scaling` of a method whose features are such shares.
 _PADDING = 3  # Events, added inside and outside a gate.
 _TYPICAL = 1.0  # Of the median spread is added to each, so that a still gate is not blown up.
-_OF_EXCESS = 1.5  # The weight of the last feature.
+_OF_CROWDING = 1.5  # The weight of the last feature.
 
 
 @dataclass
@@ -24,25 +22,29 @@ class LogOdds:
     padding: float
     centre: np.ndarray
     spread: np.ndarray
-    usual_excess: float
+    usual_crowding: float
 
     @classmethod
     def of(cls, shares: np.ndarray, events: np.ndarray) -> Self:
         """The median subject then lies at a distance of 1 from the centre."""
         padding = _PADDING / max(float(np.median(events)), 1)
-        values = log_odds(shares, padding)
+        values = _log_odds(shares, padding)
         low, centre, high = np.quantile(values, [0.15, 0.5, 0.85], axis=0)
         spread = high - low + _TYPICAL * np.median(high - low) + 1e-3
         lengths = np.linalg.norm((values - centre) / spread, axis=1)
         spread *= np.median(lengths) or 1
-        return cls(padding, centre, spread, float(np.median(_excess((values - centre) / spread))))
+        return cls(padding, centre, spread, float(np.median(_crowding((values - centre) / spread))))
 
     def __call__(self, shares: np.ndarray) -> np.ndarray:
-        values = (log_odds(shares, self.padding) - self.centre) / self.spread
-        return np.column_stack([values, _OF_EXCESS * (_excess(values) - self.usual_excess)])
+        values = (_log_odds(shares, self.padding) - self.centre) / self.spread
+        return np.column_stack([values, _OF_CROWDING * (_crowding(values) - self.usual_crowding)])
 
 
-def _excess(values: np.ndarray) -> np.ndarray:
+def _log_odds(shares: np.ndarray, padding: float) -> np.ndarray:
+    return np.log((shares + padding) / (1 - shares + padding))
+
+
+def _crowding(values: np.ndarray) -> np.ndarray:
     """The logarithm of the 4-norm of each row's positive values."""
     squares = np.square(np.maximum(values, 0))
     return np.log(np.vecdot(squares, squares) + 0.01 / values.shape[1]) / 4

@@ -188,11 +188,11 @@ def test_flowkit_counts_the_same_events_in_each_gate(tmp_path, settings):
     own = search(samples, markers_of(calibration), lambda events: {"B": events[:, 3] > middle})
     (searched,) = own.under(design_of(np.arange(10) % 2))
     found = listed([searched])
-    documents = export_findings(tmp_path / "gates", found, {"1": calibration}, sources)
+    documents = export_findings(tmp_path, found, {"1": calibration}, sources).document
     assert documents.nunique() == (10 if "normalisation" in settings else 2)
     assert any(one.finding.population for one in found) or "normalisation" in settings
     for at in 0, 9:
-        strategy = flowkit.parse_gating_xml(str(tmp_path / documents[str(at)]))
+        strategy = flowkit.parse_gating_xml(str(tmp_path / documents[at]))
         gated = strategy.gate_sample(flowkit.Sample(tmp_path / f"{at}.fcs"))
         for number, one in enumerate(found, 1):
             assert gated.get_gate_count(f"finding{number}") == one.finding.counts[at]

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import flowkit
 import pytest
 import yaml
 from cohorts import ROOT
@@ -52,7 +53,7 @@ def table(results, name):
 
 def test_every_figure_is_made_and_the_report_says_simulated(results):
     names = {path.stem for path in results.glob("figures/*.pdf")}
-    assert names == {path.stem for path in results.glob("figures/*.png")} and len(names) == 23
+    assert names == {path.stem for path in results.glob("figures/*.png")} and len(names) == 24
     assert names > {
         "fig1_splitters",
         "fig2_mise",
@@ -62,6 +63,17 @@ def test_every_figure_is_made_and_the_report_says_simulated(results):
     }
     assert (results / "figures/slides_scale_space.gif").read_bytes().startswith(b"GIF")
     assert "Simulated cohort: 32 subjects" in (results / "report.html").read_text()
+
+
+def test_the_patients_gate_is_in_the_headline_and_flowkit_finds_its_events(results):
+    best = table(results, "findings").iloc[0]
+    assert best.p_adjusted <= 0.05 and best["name"] in (results / "headline.txt").read_text()
+    shares = table(results, "finding_shares").query("finding == 1").set_index("file")
+    index = read_table(results / "finding_gates/index.tsv").set_index("file")
+    file = shares["count"].idxmax()
+    strategy = flowkit.parse_gating_xml(str(results / "finding_gates" / index.document[file]))
+    gated = strategy.gate_sample(flowkit.Sample(next(results.glob(f"simulated/*/{file}"))))
+    assert gated.get_gate_count("finding1") == shares["count"][file] > 0
 
 
 def test_the_thesis_tables_behave_as_they_must(results):

@@ -32,7 +32,7 @@ rule list_findings:
     output:
         findings=table("findings"),
         shares=table("finding_shares"),
-        gates=directory("<results>/finding_gates"),
+        listing="<results>/finding_gates/index.tsv",
     log:
         "<logs>/list_findings.log",
     benchmark:

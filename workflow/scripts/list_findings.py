@@ -10,7 +10,7 @@ with current_job() as job:
     found = listed(load_searches(job.input.searches))
     paths = zip(job.params.tubes, job.input.calibrations, strict=True)
     calibrations = {tube: load_json(path, Calibration) for tube, path in paths}
-    documents = export_findings(job.output.gates, found, calibrations, job.params.files)
-    shares = shares_table(found, job.params.design)
+    index = export_findings(job.output.listing.parent, found, calibrations, job.params.files)
+    write_table(index, job.output.listing)
     write_table(findings_table(found), job.output.findings)
-    write_table(shares.assign(gatingml=shares.file.map(documents)), job.output.shares)
+    write_table(shares_table(found, job.params.design), job.output.shares)

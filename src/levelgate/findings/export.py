@@ -22,10 +22,9 @@ def export_findings(
     found: Sequence[Listed],
     calibrations: Mapping[str, Calibration],
     sources: Mapping[str, Source],
-) -> pd.Series:
+) -> pd.DataFrame:
     """Files whose gates are the same share one document. Returns that of each file."""
-    folder.mkdir(exist_ok=True)
-    documents = {}
+    index = []
     for safe_name, tube in safe_names(calibrations).items():
         own = {number: one for number, one in enumerate(found, 1) if one.search.tube == tube}
         findings = {number: one.finding for number, one in own.items()}
@@ -35,8 +34,8 @@ def export_findings(
             if content not in names:
                 names[content] = f"tube_{safe_name}.{len(names) + 1}.xml"
                 (folder / names[content]).write_bytes(content)
-            documents[file] = f"{folder.name}/{names[content]}"
-    return pd.Series(documents, dtype=object)
+            index.append((file, tube, names[content]))
+    return pd.DataFrame(index, columns=["file", "tube", "document"])
 
 
 def _document(findings: Mapping[int, Finding], calibration: Calibration, source: Source) -> bytes:

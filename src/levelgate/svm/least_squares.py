@@ -15,7 +15,7 @@ _RIDGE = 0.03  # The median subject has a squared length of 1.
 _INTERCEPT = 10.0  # Its prior variance, which leaves it all but free.
 # Positives whose scores spread so many times more than the negatives' are ill to different degrees.
 _UNEVEN, _FEWEST_TO_TELL = 2.5, 5
-_SMOOTHING = 0.25  # Of a class's spread of scores, in the search for the threshold.
+_SMOOTHING = 0.5  # Of a class's spread of scores, in the search for the threshold.
 
 
 @dataclass

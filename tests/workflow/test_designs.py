@@ -78,6 +78,7 @@ def test_another_design_reads_no_file_again_and_leaves_no_old_answer(folder):
     assert not (folder / "results/sheet/tables/scores.tsv").exists()
 
 
+@pytest.mark.slow
 def test_a_single_file_gets_its_populations_and_a_report(folder):
     (folder / "sheet.csv").write_text("file\nm2.csv\n")
     printed = levelgate(folder, "run", "--config", "export={fcs: true}")

@@ -143,6 +143,7 @@ def test_missing_real_data_never_falls_back_to_the_demo(folder, settings, messag
     assert message in levelgate(folder, *scores(*settings), fails=True)
 
 
+@pytest.mark.slow
 def test_from_a_folder_and_a_workbook_to_figure_5(tmp_path):
     truth = write_cohort(tmp_path / "files", range(1, 9), ["4", "8"], 300)
     for row in truth.itertuples():

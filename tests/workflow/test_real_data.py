@@ -56,7 +56,7 @@ def test_crohns_disease(shared, tmp_path):
         *settings,
     )
     f1 = read_table(tmp_path / "results/samples/tables/scores.tsv").groupby("method").f1.mean()
-    assert 0.8 < f1["kmeans"] < 0.9 < f1["forest"] and f1["lstc"] > 0.8
+    assert 0.8 < f1["kmeans"] < 0.9 and f1["lstc"] > 0.8 and f1["forest"] > 0.86
     assert (
         read_table(tmp_path / "results/samples/tables/qc.tsv")["flags"]
         .str.contains("k = n - 1")

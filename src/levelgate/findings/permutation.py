@@ -11,7 +11,7 @@ import numpy as np
 
 from levelgate.cohort.shuffling import Shuffles
 from levelgate.cohort.strata import covariate_matrix
-from levelgate.findings.units import units_of
+from levelgate.findings.units import first_samples, units_of
 from levelgate.inference.contrasts import Contrast
 from levelgate.inference.regression import NO_PART
 
@@ -29,7 +29,7 @@ class Outcomes:
         contrast = self.contrast
         if not contrast.is_paired:
             return np.eye(contrast.n_subjects, dtype=np.float32)
-        firsts = np.unique(units_of(contrast), return_index=True)[1]
+        firsts = first_samples(contrast)
         subject, x = contrast.subject[firsts], contrast.x[firsts]
         centred = x - (np.bincount(subject, x) / np.bincount(subject))[subject]
         weights = np.zeros((contrast.n_subjects, len(x)), np.float32)
@@ -62,9 +62,8 @@ class Outcomes:
         """Whether the covariates are the same wherever the outcome is permuted."""
         if self.contrast.is_paired:
             return not self.covariates.any()
-        alike = self.contrast.alike
-        firsts = np.unique(alike, return_index=True, return_inverse=True)
-        return bool((self.covariates == self.covariates[firsts[1]][firsts[2]]).all())
+        _, firsts, stratum = np.unique(self.contrast.alike, return_index=True, return_inverse=True)
+        return bool((self.covariates == self.covariates[firsts][stratum]).all())
 
     @property
     def least_p(self) -> float:

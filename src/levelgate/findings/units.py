@@ -38,10 +38,15 @@ def units_of(contrast: Contrast) -> np.ndarray:
     return np.unique(sides, axis=0, return_inverse=True)[1]
 
 
+def first_samples(contrast: Contrast) -> np.ndarray:
+    """Of each unit, among the contrast's samples."""
+    return np.unique(units_of(contrast), return_index=True)[1]
+
+
 def matched_sizes(contrast: Contrast, sizes: np.ndarray) -> np.ndarray:
     """The events to draw from each unit, so that their number says nothing of the outcome."""
     if contrast.is_paired:
-        subject = contrast.subject[np.unique(units_of(contrast), return_index=True)[1]]
+        subject = contrast.subject[first_samples(contrast)]
         return pd.Series(sizes).groupby(subject).transform("min").to_numpy()
     bands = contrast.tested
     if not contrast.comparison:
@@ -73,14 +78,13 @@ class Counted:
             contrast, np.bincount(units, samples.sizes[contrast.rows]).astype(int)
         )
         share_kept = min(_KEPT / sizes.sum(), 1)
-        counts, kept, firsts = np.empty((len(sizes), len(gates)), np.int32), [], []
+        counts, kept = np.empty((len(sizes), len(gates)), np.int32), []
         for unit, size in enumerate(sizes):
             rows = np.flatnonzero(units == unit)
             files = [samples.distinct_events(samples.files[at]) for at in contrast.rows[rows]]
             events = thinned(np.concatenate(files), size, rng)
             counts[unit] = count(grid.codes(events), gates)
             kept.append(thinned(events, int(np.ceil(share_kept * size)), rng))
-            firsts.append(rows[0])
-        x = contrast.x[firsts] if contrast.is_paired else contrast.tested
+        x = contrast.x[first_samples(contrast)] if contrast.is_paired else contrast.tested
         events, of_event = np.concatenate(kept), np.repeat(np.arange(len(x)), list(map(len, kept)))
         return cls(counts, events, grid.codes(events), of_event, x >= np.median(np.unique(x)))

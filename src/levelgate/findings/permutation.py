@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from levelgate.cohort.shuffling import Shuffles
 from levelgate.cohort.strata import covariate_matrix
 from levelgate.findings.units import first_samples, units_of
 from levelgate.inference.contrasts import Contrast
 from levelgate.inference.regression import NO_PART
+from levelgate.inference.subject_values import parts_of_subjects, summing
 
 PERMUTATIONS = 999
 _FOLDS, _REPEATS = 3, 10
@@ -24,17 +26,13 @@ class Outcomes:
     contrast: Contrast
 
     @cached_property
-    def of_units(self) -> np.ndarray:
+    def of_units(self) -> csr_array:
         """(subjects, units): from the units' values to each subject's value, or its change."""
-        contrast = self.contrast
-        if not contrast.is_paired:
-            return np.eye(contrast.n_subjects, dtype=np.float32)
-        firsts = first_samples(contrast)
-        subject, x = contrast.subject[firsts], contrast.x[firsts]
-        centred = x - (np.bincount(subject, x) / np.bincount(subject))[subject]
-        weights = np.zeros((contrast.n_subjects, len(x)), np.float32)
-        weights[subject, np.arange(len(x))] = centred / np.bincount(subject, centred**2)[subject]
-        return weights
+        contrast, firsts = self.contrast, first_samples(self.contrast)
+        total = summing(contrast.subject[firsts])
+        x = contrast.x[firsts] if contrast.is_paired else None
+        parts = parts_of_subjects(total, np.ones((len(firsts), 1)), x)
+        return csr_array(total * parts.T, dtype=np.float32)
 
     @cached_property
     def covariates(self) -> np.ndarray:

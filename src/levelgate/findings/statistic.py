@@ -34,11 +34,9 @@ def subject_values(
     padding = _PADDING / np.median(of_parents, axis=0)[places]
     values = np.arcsin(np.sqrt((shares + padding) / (1 + 2 * padding)))
 
-    weights = np.square(outcomes.of_units).mean(axis=0)
+    weights = outcomes.of_units.power(2).mean(axis=0)
     noise = (weights @ (0.25 / of_parents))[places]
-    if outcomes.contrast.is_paired:
-        values = outcomes.of_units @ values
-    return outcomes.rest(values), noise
+    return outcomes.rest(outcomes.of_units @ values), noise
 
 
 @dataclass

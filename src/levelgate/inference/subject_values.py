@@ -26,17 +26,12 @@ class SubjectValues:
         cls, contrast: Contrast, values: np.ndarray, noise: np.ndarray, covariates: np.ndarray
     ) -> Self:
         """Each argument has a row for each of the contrast's samples. NaN is a missing value."""
-        samples = np.arange(len(contrast.subject))
-        total = csr_array((np.ones(len(samples)), (contrast.subject, samples)))
+        total = summing(contrast.subject)
         is_known = ~np.isnan(values)
         noise = np.where(is_known, noise, 0)
-        parts = _shares_of_subject(precisions(noise.T, is_known.T).T, total)
-        if contrast.is_paired:
-            x = contrast.x[:, None]
-            centred = (x - total.T @ (total @ (parts * x))).round(12)
-            spread = total.T @ (total @ (parts * centred**2))
-            parts = parts * centred / np.where(spread > 0, spread, np.inf)
-        columns = np.column_stack([np.ones(len(samples)), covariates])
+        x = contrast.x if contrast.is_paired else None
+        parts = parts_of_subjects(total, precisions(noise.T, is_known.T).T, x)
+        columns = np.column_stack([np.ones(len(values)), covariates])
         return cls(
             (total @ np.abs(parts) > 0).T,
             (total @ (parts * np.nan_to_num(values))).T,
@@ -58,5 +53,19 @@ def precisions(noise: np.ndarray, is_present: np.ndarray) -> np.ndarray:
     return is_present / np.maximum(noise + row_medians(noise, is_present), 1e-30)
 
 
-def _shares_of_subject(weights: np.ndarray, total: csr_array) -> np.ndarray:
-    return weights / np.maximum(total.T @ (total @ weights), 1e-300)
+def summing(subject: np.ndarray) -> csr_array:
+    """(subjects, samples). Its product with the samples' values adds up each subject's."""
+    return csr_array((np.ones(len(subject)), (subject, np.arange(len(subject)))))
+
+
+def parts_of_subjects(total: csr_array, weights: np.ndarray, x: np.ndarray | None) -> np.ndarray:
+    """What each sample counts in its subject's weighted mean or, given `x`, in its slope on that.
+
+    `weights` is (samples, features), and `total` is from `summing`.
+    """
+    parts = weights / np.maximum(total.T @ (total @ weights), 1e-300)
+    if x is None:
+        return parts
+    centred = (x[:, None] - total.T @ (total @ (parts * x[:, None]))).round(12)
+    spread = total.T @ (total @ (parts * centred**2))
+    return parts * centred / np.where(spread > 0, spread, np.inf)

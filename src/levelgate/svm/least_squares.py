@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.special import ndtr
 
 from levelgate.svm.splits import SubjectSplits
 
@@ -15,7 +16,7 @@ _RIDGE = 0.03  # The median subject has a squared length of 1.
 _INTERCEPT = 10.0  # Its prior variance, which leaves it all but free.
 # Positives whose scores spread so many times more than the negatives' are ill to different degrees.
 _UNEVEN, _FEWEST_TO_TELL = 2.5, 5
-_SMOOTHING = 0.5  # Of a class's spread of scores, in the search for the threshold.
+_SHARED = 8  # A class's spread of scores is drawn to the usual one, as by so many subjects.
 
 
 @dataclass
@@ -72,17 +73,18 @@ def _graded_ridges(kernel: np.ndarray, is_positive: np.ndarray) -> np.ndarray:
 def threshold(scores: np.ndarray, is_positive: np.ndarray) -> float:
     """Where calls agree best with the classes, by Matthews' correlation, which suits unequal ones.
 
-    Each score is blurred, so that no one subject decides. If the classes do not overlap, it is the
-    middle of the gap. If the scores say nothing, as many are called positive as there are.
+    Each class's scores are taken as normal, so that no one subject decides. If the scores say
+    nothing, as many are called positive as there are.
     """
-    positive, negative = scores[is_positive], scores[~is_positive]
-    if positive.min() > negative.max():
-        return float(positive.min() + negative.max()) / 2
-    if positive.mean() <= negative.mean():
+    classes = scores[~is_positive], scores[is_positive]
+    means = np.array([own.mean() for own in classes])
+    if means[1] <= means[0]:
         return float(np.quantile(scores, 1 - is_positive.mean()))
-    places = np.linspace(negative.mean(), positive.mean(), 101)
-    blur = _SMOOTHING * min(positive.std(), negative.std()) + 1e-9
-    called = (1 + np.tanh((scores[:, None] - places) / blur)) / 2
-    agreement = (is_positive - is_positive.mean()) @ called
-    share = called.mean(axis=0)
-    return float(places[np.argmax(agreement / np.sqrt(share * (1 - share) + 1e-12))])
+    sizes = np.array([len(own) for own in classes])
+    logs = np.log([own.std() + 1e-6 * (means[1] - means[0]) for own in classes])
+    spreads = np.exp((sizes * logs + _SHARED * np.average(logs, weights=sizes)) / (sizes + _SHARED))
+    places = np.linspace(*means, 101)
+    called = ndtr((means[:, None] - places) / spreads[:, None])
+    share = sizes @ called / sizes.sum()
+    agreement = (called[1] - called[0]) / np.sqrt(share * (1 - share))
+    return float(places[agreement >= agreement.max() - 1e-6].mean())

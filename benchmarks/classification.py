@@ -61,7 +61,7 @@ def _print(f1: pd.DataFrame) -> None:
 def methods() -> None:
     """Mean F1 of all tubes together; error over that of k-means; paired gain on k-means."""
     for settings, sheet, positive in COHORTS:
-        workflow(settings, "scores")
+        workflow(settings, "scores", *(["simulated_sheet"] if settings is FULL else []))
         f1, study, work = _f1(settings), _study(sheet, positive), results(settings) / "intermediate"
         cohort = study.samples
         nodes = np.hstack(

@@ -10,6 +10,8 @@ for variable in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS":
 MODULES = [
     "simulator",
     "kernels",
+    "acquisition",
+    "batches",
     "populations",
     "significance",
     "study",

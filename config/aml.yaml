@@ -12,6 +12,7 @@ transform:
   decades: 4.5
   channels:
     FS: {kind: none}
+clean_acquisition: false  # the thesis had no such step
 drop_saturated: [FS]  # as FlowCAP's CSV release did
 lof_k: 100
 lof_cutoff: 1

@@ -8,5 +8,6 @@ transform:
   width: 0.75
   channels:
     FS: {kind: none}
+clean_acquisition: false
 drop_saturated: [FS]
 lstc: {minobs: 1000, count_all: false}

@@ -43,7 +43,8 @@ class SampleRegions:
             raise InputError(
                 f"{len(self.channels)} channels were given; choose 1 to {MAX_DIMENSIONS}."
             )
-        settings = validated(Preparation, {"channels": self.channels, **self.options}, problems)
+        given = {"channels": self.channels, "clean_acquisition": False, **self.options}
+        settings = validated(Preparation, given, problems)
         problems.refuse()
         header = read_header(source, settings.dataset)
         if header.is_empty:

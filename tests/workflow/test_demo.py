@@ -53,7 +53,7 @@ def table(results, name):
 
 def test_every_figure_is_made_and_the_report_says_simulated(results):
     names = {path.stem for path in results.glob("figures/*.pdf")}
-    assert names == {path.stem for path in results.glob("figures/*.png")} and len(names) == 24
+    assert names == {path.stem for path in results.glob("figures/*.png")} and len(names) == 25
     assert names > {
         "fig1_splitters",
         "fig2_mise",

@@ -33,6 +33,7 @@ ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parents[
 ENVIRONMENT = str(ROOT / "envs/levelgate.yaml")
 CLASSIFIER = settings.classifier_method
 HAS_TESTS, HAS_CLASSIFIER = not plan.design.why_no_tests, not plan.why_no_classifier
+HAS_BATCHES = plan.has_batches
 USED_METHODS = [*(settings.scored_methods if HAS_CLASSIFIER else []), settings.population_method]
 NOTES = figure_notes(plan)
 STUDIES = ["events", "smoothing", "rules", "estimators", "nelder_mead"]

@@ -3,6 +3,7 @@ rule search_gates:
     input:
         unpack(lambda w: clean_events([w.tube])),
         tree=rules.describe.output.tree,
+        nodes=rules.describe.output.nodes,
     output:
         searches="<work>/findings/{tube}.npz",
     log:
@@ -28,6 +29,7 @@ rule list_findings:
     input:
         searches=per_tube(rules.search_gates.output.searches),
         calibrations=per_tube(rules.calibrate.output.calibration),
+        notes=clean_events(plan.tubes)["notes"],
         files=sample_files(plan.rows()),
     output:
         findings=table("findings"),

@@ -63,6 +63,7 @@ rule describe:
         tubes=lambda w: plan.members(w.tube),
         names=lambda w: plan.given_names,
         divide=lambda w: settings.divisions,
+        batches=lambda w: plan.batches(w.tube) if HAS_BATCHES else None,
         seed=settings.seed,
     script:
         "../scripts/describe.py"

@@ -58,3 +58,24 @@ rule plot_quality:
         note=plan.notice,
     script:
         "../scripts/plot_quality.py"
+
+
+rule plot_acquisition:
+    """Draw each file that has a fault of acquisition against time."""
+    input:
+        notes=clean_events(plan.tubes)["notes"],
+    output:
+        **figure("acquisition", "Acquisition"),
+    log:
+        "<logs>/plot_acquisition.log",
+    benchmark:
+        "<logs>/plot_acquisition.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=needs.memory(700 + needs.files / 2),
+        runtime=scaled(10 + needs.files / 100),
+    params:
+        note=plan.notice,
+    script:
+        "../scripts/plot_acquisition.py"

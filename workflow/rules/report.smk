@@ -14,6 +14,14 @@ TABLES = [
     rules.list_channels.output.table,
 ]
 ANSWERS = [rules.list_populations.output.types, rules.list_populations.output.unapplied]
+ANSWERS.append(rules.control_quality.output.table)
+if settings.clean_acquisition:
+    PLOTS.append(rules.plot_acquisition)
+if HAS_BATCHES or settings.normalisation != "none":
+    PLOTS.append(rules.plot_batches)
+if HAS_BATCHES:
+    TABLES.append(rules.weigh_batches.output.table)
+    ANSWERS.append(rules.weigh_batches.output.table)
 if HAS_TESTS:
     PLOTS += [rules.plot_findings, rules.plot_differences, rules.plot_states]
     TESTS = [rules.list_findings.output.findings, *rules.compare_conditions.output]
@@ -51,6 +59,7 @@ rule headline:
             "why_no_classifier": plan.why_no_classifier,
             "few_subjects": plan.few_subjects,
             "is_simulated": plan.is_simulated,
+            "aligned_through": plan.aligned_through,
         },
     script:
         "../scripts/headline.py"
@@ -79,7 +88,12 @@ rule write_report:
         tubes=lambda w: list(plan.tube_names.values()),
         sections=[shown.category for shown in PICTURES.values()],
         settings=settings,
-        texts={"name": plan.folder.name, "classes": plan.classes.names, "notice": plan.notice},
+        texts={
+            "name": plan.folder.name,
+            "classes": plan.classes.names,
+            "notice": plan.notice,
+            "aligned_through": plan.aligned_through,
+        },
         design=plan.design,
     script:
         "../scripts/write_report.py"

@@ -1,7 +1,7 @@
 rule calibrate:
-    """Fix a tube's channels, transforms and landmarks, from a few of its files."""
+    """Fix a tube's channels, transforms and alignment, from a few of its files."""
     input:
-        files=lambda w: sample_files(plan.calibration_rows(w.tube)),
+        files=lambda w: sample_files(plan.calibration_rows(w.tube) + plan.guiding_rows(w.tube)),
         side_files=ancient(declarable(plan.inputs.side_files())),
     output:
         calibration="<work>/calibration/{tube}.json",
@@ -12,12 +12,15 @@ rule calibrate:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=needs.memory(700, plus=16, per=plan.largest_megabytes),
+        mem_mb=needs.memory(2500 if plan.guiding else 700, plus=16, per=plan.largest_megabytes),
         runtime=scaled(10, plus=0.5, per=plan.largest_megabytes),
     params:
         tube=lambda w: plan.tube_names[w.tube],
         files=lambda w: plan.files(plan.calibration_rows(w.tube)),
-        checksums=lambda w: plan.checksums(plan.calibration_rows(w.tube)),
+        checksums=lambda w: plan.checksums(
+            plan.calibration_rows(w.tube) + plan.guiding_rows(w.tube)
+        ),
+        guides=lambda w: plan.guides(w.tube),
         side_checksums=lambda w: plan.inputs.checksums(plan.inputs.side_files()),
         preparation=settings.preparation(),
         pinned=lambda w: plan.pinned.get(plan.tube_names[w.tube]),
@@ -45,6 +48,7 @@ rule prepare:
         runtime=scaled(30, plus=0.05, per=plan.largest_megabytes),
     params:
         files=lambda w: plan.files(plan.rows(w.tube, w.chunk)),
+        batches=lambda w: [one.batch for one in plan.files(plan.rows(w.tube, w.chunk)).values()],
         checksums=lambda w: plan.checksums(plan.rows(w.tube, w.chunk)),
     script:
         "../scripts/prepare.py"

@@ -927,6 +927,14 @@ properties:
       floor: 1.0
       power: null
       channels: {}
+  clean_acquisition:
+    default: true
+    description: 'Remove clogs, bursts, and stretches of a file in which a channel
+      drifts or goes dark. Turn
+
+      it off where cells are meant to change during a measurement, as in calcium flux.'
+    title: Clean Acquisition
+    type: boolean
   drop_saturated:
     anyOf:
     - type: boolean
@@ -947,10 +955,19 @@ properties:
     title: Gates
     type: array
   normalisation:
-    default: none
-    description: Align each sample with the cohort, channel by channel.
+    default: auto
+    description: '`batches` aligns the sheet''s batches, population by population,
+      through the control samples
+
+      or else the samples themselves. `auto` is that if the sheet marks controls,
+      and otherwise
+
+      `none`. `scaling` and `landmarks` align each sample with the cohort, channel
+      by channel.'
     enum:
+    - auto
     - none
+    - batches
     - scaling
     - landmarks
     title: Normalisation

@@ -1,5 +1,6 @@
 from levelgate.io.archive import build, to_json
 from levelgate.pipeline.job import current_job
+from levelgate.preprocess.aligning import align_batches
 from levelgate.preprocess.calibrate import calibrate
 from levelgate.preprocess.calibration import Calibration
 
@@ -9,4 +10,5 @@ with current_job() as job:
     else:
         sources = list(job.params.files.values())
         calibration = calibrate(job.params.preparation, job.params.tube, sources)
+    align_batches(calibration, job.params.guides)
     job.output.calibration.write_text(to_json(calibration), "utf-8")

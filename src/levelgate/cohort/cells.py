@@ -53,6 +53,11 @@ def is_no(cell: str) -> bool:
     return key in _NO | _KEPT or _is_digit(key, 0)
 
 
+def is_yes(cell: str) -> bool:
+    key = condition_key(cell)
+    return key in _YES or _is_digit(key, 1)
+
+
 def numbers(column: str, cells: Cells) -> dict[str, float] | None:
     """None for a column of names. Numbers may share a unit, as in `10 mg`."""
     parsed = {
@@ -97,7 +102,7 @@ def events(column: str, cells: Cells) -> dict[str, float]:
 
     def meaning(cell: str) -> float | None:
         key = condition_key(cell)
-        if key in _YES | _EVENTS or _is_digit(key, 1):
+        if key in _EVENTS or is_yes(cell):
             return 1
         return 0 if key in _NO | _CENSORED or _is_digit(key, 0) or is_baseline(cell) else None
 

@@ -49,6 +49,7 @@ class StudyDesign:
     comparisons: list[Comparison] = field(default_factory=list)
     covariates: list[Column] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # Of samples left out, and the like.
+    controls: list[str] = field(default_factory=list)  # Files. They have no outcome.
 
     @property
     def kind(self) -> Literal["groups", "number", "time"]:
@@ -70,7 +71,8 @@ class StudyDesign:
 
     def subjects_of(self, group: str) -> set[str]:
         labels = self.outcome.values
-        return {subject for file, subject in self.subjects.items() if labels.get(file, "") == group}
+        files = self.subjects.keys() - self.controls
+        return {self.subjects[file] for file in files if labels.get(file, "") == group}
 
     def count_subjects(self) -> str:
         """How many there are of each kind."""
@@ -83,7 +85,8 @@ class StudyDesign:
             if self.events:
                 seen = {self.subjects[file] for file, one in self.events.values.items() if one}
                 counts["with the event"] = len(seen & having)
-            counts["unlabelled"] = len(set(self.subjects.values()) - having)
+            counts["unlabelled"] = len(self.subjects_of("") - having)
+        counts["controls of the batches"] = len({self.subjects[file] for file in self.controls})
         return "; ".join([f"{name}: {n}" for name, n in counts.items() if n][:40])
 
     def describe(self) -> list[str]:

@@ -8,10 +8,12 @@ import pandas as pd
 from levelgate.cohort.tube import Tube
 from levelgate.outliers.grubbs import grubbs
 from levelgate.preprocess import summary
+from levelgate.preprocess.acquisition import CLEANED, GAP, UNSTEADY
 from levelgate.preprocess.channel_table import channel_table, transform_in_brief
 from levelgate.preprocess.column_values import CONSTANT
 
-_COUNTS = ["events_in_file", "not_finite", "saturated", "dropped_saturated", "gated_out"]
+_COUNTS = ["events_in_file", "not_finite", "saturated", "dropped_saturated"]
+_COUNTS += ["dropped_acquisition", "gated_out"]
 
 
 def channels_table(tubes: Sequence[Tube]) -> pd.DataFrame:
@@ -35,6 +37,7 @@ def qc_table(tube: Tube, lof_k: int, lof_cutoff: float) -> pd.DataFrame:
     table["files_pooled"] = table.groupby(["subject", "visit"]).file.transform("size")
     table = table.join(noted[[*_COUNTS, "events_used"]])
     table["kept_by_lof"] = table.file.map(kept_by_lof)
+    table = table.join(noted[["acquisition", "acquisition_faults"]])
     table["compensation"] = noted.compensation
     kinds = [transform_in_brief(calibration, place) for place in range(calibration.n_chosen)]
     table["transform"] = ", ".join(f"{kind} ({kinds.count(kind)})" for kind in dict.fromkeys(kinds))
@@ -46,6 +49,9 @@ def qc_table(tube: Tube, lof_k: int, lof_cutoff: float) -> pd.DataFrame:
     wanted = calibration.settings.events_per_sample or 0
     flags = {
         "no usable event: left out": used == 0,
+        "faults of acquisition were removed": noted.acquisition == CLEANED,
+        "acquisition is unsteady for too long to clean": noted.acquisition == UNSTEADY,
+        "acquisition has a gap": noted.acquisition_faults.str.contains(GAP),
         "too few events for LOF's k: k = n - 1 was used": (used > 0) & (used <= lof_k),
         "fewer events than events_per_sample": (used > 0) & (used < wanted),
         "an automatic gate found no region like the other samples'": noted.region_not_found,

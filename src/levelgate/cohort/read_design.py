@@ -8,6 +8,7 @@ from natsort import natsorted
 
 from levelgate.cohort import cells
 from levelgate.cohort.conditions import condition_key, is_baseline, spellings
+from levelgate.cohort.controls import control_column
 from levelgate.cohort.design import Column, Comparison, StudyDesign
 from levelgate.cohort.headers import header_key
 from levelgate.cohort.samples import Key, SampleTable
@@ -40,13 +41,16 @@ def read_design(sheet: Sheet, settings: CohortSettings) -> StudyDesign:
         covariates = reader.covariates(settings)
     problems.refuse()
     notes = reader.notes(outcome, covariates)
-    return StudyDesign(reader.subjects, outcome, events, groups, comparisons, covariates, notes)
+    subjects, controls = reader.subjects | reader.controls, list(reader.controls)
+    return StudyDesign(subjects, outcome, events, groups, comparisons, covariates, notes, controls)
 
 
 class _Reader:
     def __init__(self, sheet: Sheet) -> None:
         self.headers, self.excluded = sheet.headers, sheet.excluded
-        self.rows = SampleTable(sheet.rows).rows
+        every = SampleTable(sheet.rows).rows
+        self.rows = [row for row in every if not row.control]
+        self.controls = {row.file: row.subject for row in every if row.control}
         self.subjects = {row.file: row.subject for row in self.rows}
         self.explained: list[str] = []  # The columns of the outcome.
 
@@ -132,6 +136,11 @@ class _Reader:
         notes = []
         if self.excluded:
             notes.append(f"Excluded in the sheet: {listing(natsorted(self.excluded))}.")
+        if (
+            control_column(self.headers) not in (None, *self.explained)
+            and "batch" not in self.headers.places
+        ):
+            notes.append("The sheet has no `batch` column, so its `control` column marks nothing.")
         if not outcome.values:
             return notes
         spelt = spellings(self.subjects.values())

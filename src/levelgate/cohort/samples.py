@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PureWindowsPath
 
 from natsort import natsorted
@@ -31,6 +31,7 @@ class SheetRow:
     visit: str
     source: Source
     attributes: dict[str, str] = field(default_factory=dict, compare=False)
+    control: str = ""  # The name of the material, if it is a control sample.
 
     def cell(self, column: str) -> str:
         return self.attributes[column] if column in self.attributes else getattr(self, column)
@@ -38,6 +39,10 @@ class SheetRow:
     @property
     def key(self) -> Key:
         return self.subject, self.visit
+
+    @property
+    def source_in_batch(self) -> Source:
+        return replace(self.source, batch=self.batch)
 
     @property
     def random_bits(self) -> str:
@@ -79,6 +84,14 @@ class SampleTable:
         for row in self.by_tube[tube]:
             files[row.key].append(row.file)
         return [VisitFiles(key, names) for key, names in files.items()]
+
+    def batches(self, tube: str) -> dict[str, str]:
+        return {row.file: row.batch for row in self.by_tube[tube]}
+
+    def compared_batches(self, tube: str) -> dict[str, str]:
+        """Of the files that show what batches do: all but the controls. Empty with one batch."""
+        rows = [row for row in self.by_tube[tube] if not row.control] or self.by_tube[tube]
+        return {row.file: row.batch for row in rows} if len({row.batch for row in rows}) > 1 else {}
 
     def calibration_rows(self, tube: str) -> list[SheetRow]:
         return sorted(self.by_tube[tube], key=lambda row: row.random_bits)[:CALIBRATION_FILES]

@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 from levelgate.cohort.cells import is_no
 from levelgate.cohort.conditions import APART, Records, refuse_typos, spellings, unify_conditions
+from levelgate.cohort.controls import CONTROL, mark_controls
 from levelgate.cohort.headers import HEADERS, Headers, Lines, known_columns
 from levelgate.cohort.samples import COMBINED, SheetRow
 from levelgate.errors import InputError, Problems, listing
@@ -70,6 +71,7 @@ def read_sheet(
     for record in records.values():
         record["batch"] = batches[record["batch"]]
     column = headers.called(outcome) or "condition"
+    mark_controls(sheet, records, headers, column, problems)
     for name in dict.fromkeys(["condition", column]):
         unify_conditions(sheet, records, name, problems)
     if not is_to_predict:
@@ -91,7 +93,7 @@ def _records(
             problems.add(f"{sheet}: line {line} has more cells than the header. Quote its text.")
             continue
         cells = [normalize("NFC", cell) for cell in cells[shift:]] + [""] * width
-        record = dict.fromkeys(HEADERS, "") | {"tube": "1", APART: ""}
+        record = dict.fromkeys(HEADERS, "") | {"tube": "1", APART: "", CONTROL: ""}
         record |= {name: cells[at] for name, at in headers.places.items()}
         dataset = _DATASET.fullmatch(record["dataset"])
         record["dataset"] = (dataset and dataset[1]) or ""
@@ -129,6 +131,7 @@ def _rows(
             ours = {name: record[name] for name in ("subject", "condition", "tube", "batch")}
             ours["visit"] = f"{record['visit']}{record[APART]}".strip()
             others = {name: record[name] for name in ("visit", *headers.attributes)}
+            ours["control"] = record[CONTROL]
             rows.append(SheetRow(_sample_name(record), **ours, source=source, attributes=others))
     if missing:
         problems.add(

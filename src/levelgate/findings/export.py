@@ -1,6 +1,6 @@
 """The findings as Gating-ML, under each file's own compensation and cleanup gates."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -22,15 +22,19 @@ def export_findings(
     found: Sequence[Listed],
     calibrations: Mapping[str, Calibration],
     sources: Mapping[str, Source],
+    cleaned: Container[str] = (),
 ) -> pd.DataFrame:
-    """Files whose gates are the same share one document. Returns that of each file."""
+    """Files whose gates are the same share one document. Returns that of each file.
+
+    `cleaned` are the files that lost a stretch of time.
+    """
     index = []
     for safe_name, tube in safe_names(calibrations).items():
         own = {number: one for number, one in enumerate(found, 1) if one.search.tube == tube}
         findings = {number: one.finding for number, one in own.items()}
         names: dict[bytes, str] = {}
         for file in next(iter(own.values())).search.files if own else []:
-            content = _document(findings, calibrations[tube], sources[file])
+            content = _document(findings, calibrations[tube], sources[file], file in cleaned)
             if content not in names:
                 names[content] = f"tube_{safe_name}.{len(names) + 1}.xml"
                 (folder / names[content]).write_bytes(content)
@@ -38,12 +42,14 @@ def export_findings(
     return pd.DataFrame(index, columns=["file", "tube", "document"])
 
 
-def _document(findings: Mapping[int, Finding], calibration: Calibration, source: Source) -> bytes:
+def _document(
+    findings: Mapping[int, Finding], calibration: Calibration, source: Source, is_cleaned: bool
+) -> bytes:
     header = read_header(source, calibration.settings.dataset)
     plan, gates, aligned = calibration.plan(header), {}, None
-    if calibration.gates or calibration.saturating or calibration.references:
+    if calibration.gates or calibration.saturating or calibration.is_aligned or is_cleaned:
         gates = parent_gates(calibration, sample := Sample.read(header))
-        aligned = _before_and_after(calibration, sample) if calibration.references else None
+        aligned = _before_and_after(calibration, sample) if calibration.is_aligned else None
     cleanup = ["", *gates][-1]
 
     def add(name: str, limits: list[Limits], parent: str, title: str) -> str:
@@ -66,7 +72,9 @@ def _before_and_after(calibration: Calibration, sample: Sample) -> tuple[np.ndar
     """A file's events as compensated, and after the transform and `normalisation`."""
     gated, usable = calibration.gated(sample), calibration.compensated(sample)
     linear = usable.events[np.searchsorted(usable.rows, gated.rows)]
-    return linear, calibration.normalised(gated.events).astype(np.float32)
+    return linear, calibration.normalised(gated.events, sample.header.source.batch).astype(
+        np.float32
+    )
 
 
 def _unaligned(limits: Limits, linear: np.ndarray, aligned: np.ndarray) -> np.ndarray:

@@ -1,5 +1,7 @@
 """The search of a tube of the workflow."""
 
+from collections.abc import Container
+
 import numpy as np
 
 from levelgate.cohort.tube import Tube
@@ -17,7 +19,10 @@ def markers_of(calibration: Calibration) -> Markers:
     return Markers(calibration.labels, words, calibration.transforms[: calibration.n_chosen])
 
 
-def tube_search(tube: Tube, markers: Markers, tree: PopulationTree, seed: int) -> TubeSearch:
+def tube_search(
+    tube: Tube, markers: Markers, tree: PopulationTree, seed: int, of_a_batch: Container[str] = ()
+) -> TubeSearch:
+    """No gate is sought within a population that a batch made. `of_a_batch` names those."""
     notes = {file: own for file, own in tube.notes.items() if own["events_used"]}
     sizes = np.array([own["events_used"] - own["repeated_events"] for own in notes.values()])
 
@@ -27,7 +32,8 @@ def tube_search(tube: Tube, markers: Markers, tree: PopulationTree, seed: int) -
 
     def populations(events: np.ndarray) -> dict[str, np.ndarray]:
         places, holds = tree.places(events), tree.holds([node.number for node in tree.shown])
-        return {node.name: own[places] for node, own in zip(tree.shown, holds.T, strict=True)}
+        pairs = zip(tree.shown, holds.T, strict=True)
+        return {node.name: own[places] for node, own in pairs if node.name not in of_a_batch}
 
     samples = Samples(list(notes), sizes, tube.store.events, distinct_events)
     return TubeSearch(tube.name, samples, markers, populations, seed)

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from levelgate.cohort.design import StudyDesign
-from levelgate.errors import listing
+from levelgate.cohort.design import Column, StudyDesign
+from levelgate.errors import InputError, listing
 from levelgate.inference.contrasts import Contrast, contrasts
 from levelgate.inference.fit import Fit
 from levelgate.inference.regression import NO_PART
@@ -42,6 +42,18 @@ def design_warnings(design: StudyDesign) -> list[str]:
                 "tests have little power."
             )
     return warnings
+
+
+def refuse_alignment(design: StudyDesign, batches: dict[str, str]) -> None:
+    """Without controls, an alignment would remove an outcome that goes with the batch."""
+    by_batch = replace(design, covariates=[Column("batch", batches, is_numeric=False)])
+    for contrast in contrasts(by_batch, pd.Series(list(batches))):
+        if contrast.varies and (part := _own_part(contrast)) < _ENTANGLED:
+            raise InputError(
+                f"The batches cannot be aligned: they explain {1 - part:.0%} of {contrast.name}, "
+                "so that would be removed with them. Mark control samples that were run in "
+                "every batch, in a column `control`, or remove the setting `normalisation`."
+            )
 
 
 def _own_part(contrast: Contrast) -> float:

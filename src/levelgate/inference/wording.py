@@ -128,6 +128,8 @@ def _sentence(feature: str, effect: str, test: pd.Series) -> str:
     said = f"The clearest is {feature}: {effect} (adjusted p = {test.p_adjusted:.2g})."
     if test.get("cut_of_continuum"):
         said += " That population is a cut of a continuum."
+    if test.get("made_by_batch"):
+        said += " A batch made that population."
     if test.get("stability", 1) < UNSTABLE:
         said += f" That population is unstable ({test.stability:.2f})."
     return said

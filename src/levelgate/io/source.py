@@ -33,6 +33,7 @@ class Source:
     path: str
     member: str | None = None
     dataset: int | None = None  # Which of the file's data sets, if the sheet says.
+    batch: str = ""  # Only where batches are aligned, since it then changes the events.
 
     def __str__(self) -> str:
         file = self.path if self.member is None else f"{self.path}/{self.member}"

@@ -11,6 +11,7 @@ import pandas as pd
 _NAMES = ["file", "subject", "visit", "batch", "condition", "tube", "population", "name", "call"]
 _OF_TREE = ["parent", "new_parent", "cut_at", "suggested_name", "phenotype", "fingerprint"]
 _REMARKS = ["flags", "note", "warning", "split", "ours", "caveat", "differing", "contrast"]
+_REMARKS += ["acquisition_faults", "largest_batch"]
 _CHANNELS = [
     "channel",
     "marker",

@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from levelgate.batches import SAMPLES
+from levelgate.cohort.batches import further_guiding_rows, guides_of
 from levelgate.cohort.checks import FileChecks
 from levelgate.cohort.paths import safe_names
 from levelgate.cohort.samples import Key, SampleTable, SheetRow
@@ -20,6 +22,7 @@ from levelgate.model.storage import load_model
 from levelgate.model.trained import Model, TubeModel, TubeScore
 from levelgate.populations.counting import counts_table
 from levelgate.populations.export import export_tube
+from levelgate.preprocess.aligning import align_batches
 from levelgate.preprocess.panel import spellings
 from levelgate.progress import with_progress
 from levelgate.settings.preparation import Preparation
@@ -48,7 +51,7 @@ def _predict(model: Model, key: Key, readings: dict[str, TubeScore]) -> dict[str
         about |= model.calls(scores).iloc[0].to_dict()
     if model.is_simulated:
         warnings.append("the model was trained on the simulated demo cohort")
-    about["warning"] = "; ".join(warnings)
+    about["warning"] = "; ".join(dict.fromkeys(warnings))
     for name, tube in model.tubes.items():
         counts = readings[name].counts.sum(axis=0) if name in readings else None
         for place, leaf in enumerate(tube.populations.leaves):
@@ -66,13 +69,36 @@ def _populations(tube: TubeModel, rows: list[SheetRow], reading: TubeScore) -> p
     return table.join(pd.DataFrame(reading.medians.reshape(len(table), -1), columns=columns))
 
 
-def _tables(model: Model, rows: Sequence[SheetRow]) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _align_batches(model: Model, rows: Sequence[SheetRow]) -> dict[str, str]:
+    """Give the model a correction for each new batch. Returns what to say of some, by file."""
+    cautions = {}
+    for name, own in SampleTable(rows).by_tube.items():
+        calibration = model.tubes[name].calibration
+        if not (alignment := calibration.alignment):
+            continue
+        guiding = further_guiding_rows(own, alignment.corrections, alignment.materials)
+        align_batches(calibration, guides_of(guiding))
+        materials = {row.batch: material for row, material in guiding.items()}
+        for row in own:
+            if row.batch not in materials:
+                cautions[row.file] = f"taken to be from the training batch '{row.batch}'"
+            elif materials[row.batch] == SAMPLES:
+                cautions[row.file] = "aligned through the other samples of its batch"
+    return cautions
+
+
+def _tables(
+    model: Model, rows: Sequence[SheetRow], cautions: dict[str, str]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """That of the visits, and that of each file's populations."""
     visits, populations = [], []
     for key, files in with_progress(_files_by_visit(rows).items(), "Subjects"):
         readings = {}
         for name, tube in model.tubes.items():
             if reading := tube.read(files[name]):
+                reading.warnings += [
+                    cautions[row.file] for row in files[name] if row.file in cautions
+                ]
                 readings[name] = reading
                 populations.append(_populations(tube, files[name], reading))
         visits.append(_predict(model, key, readings))
@@ -144,8 +170,10 @@ def predict_sheet(
     counted, folder = beside(out)
     if fcs and folder.exists() and not (folder / RESULTS_MARK).is_file():
         raise InputError(f"{folder}: was not made by `predict`. Choose another output.")
+    rows = [replace(row, source=row.source_in_batch) for row in rows]
+    cautions = _align_batches(model, rows)
     with replacing([out, counted], inputs) as drafts:
-        tables = _tables(model, rows)
+        tables = _tables(model, rows, cautions)
         for table, draft in zip(tables, drafts, strict=True):
             write_table(table, draft)
         if fcs:

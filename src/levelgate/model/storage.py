@@ -67,6 +67,8 @@ def _check_tube(tube: TubeModel) -> np.ndarray:
         and tube.training_summary.spread.shape == (d,)
     )
     probe = np.random.default_rng(0).normal(size=(50, d)).astype(np.float32)
+    for batch in calibration.alignment.corrections if calibration.alignment else []:
+        _require(np.isfinite(calibration.normalised(probe, batch)).all())
     _check_fitted(tube.populations.fitted, d)
     tube.populations.check(d)
     tube.populations.places(probe)

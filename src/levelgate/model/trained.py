@@ -13,6 +13,7 @@ from levelgate.methods.fitting import FittedMethod
 from levelgate.methods.selection import Selection
 from levelgate.populations.counting import medians
 from levelgate.populations.tree import PopulationTree
+from levelgate.preprocess.acquisition import CLEANED, UNSTEADY
 from levelgate.preprocess.calibration import NO_MATRIX, Calibration
 from levelgate.preprocess.outlier_scores import outlier_scores
 from levelgate.preprocess.summary import summarise
@@ -98,6 +99,9 @@ class TubeModel:
                 self.calibration.read(row.source), row.file
             )
             every.append(events)
+            if notes["acquisition"] in (CLEANED, UNSTEADY):
+                done = "removed" if notes["acquisition"] == CLEANED else "too long to remove"
+                warnings.append(f"{row.file} has faults of acquisition, {done}")
             lacks_matrix = notes["compensation"] == NO_MATRIX
             if lacks_matrix and self.compensations and NO_MATRIX not in self.compensations:
                 warnings.append(f"{row.file} is not compensated, but every training sample was")

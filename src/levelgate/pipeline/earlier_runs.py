@@ -15,15 +15,19 @@ from levelgate.settings.preparation import CALIBRATION_FORMAT, Preparation
 _OF_THE_FILES = {"aliases", "check_markers", "dataset", "exclude_empty"}
 
 
-def pinned_calibrations(settings: Settings, samples: SampleTable) -> dict[str, Any]:
+def pinned_calibrations(
+    settings: Settings, samples: SampleTable
+) -> tuple[Settings, dict[str, Any]]:
+    """The settings, with what they leave open taken from the calibration, and each tube's."""
     if not (path := settings.calibration):
-        return {}
-    asked = settings.preparation().model_dump(mode="json")
+        return settings, {}
     with Source(path).open() as file:
         try:
             stored = json.load(file)
             calibrations = stored["tubes"]
-            made_with = [Preparation(**calibrations[tube]["settings"]) for tube in samples.by_tube]
+            made_with = [
+                Preparation.as_stored(calibrations[tube]["settings"]) for tube in samples.by_tube
+            ]
         except ValueError, KeyError, TypeError:
             raise InputError(
                 f"{path}: is not a calibration of the tubes {listing(samples.by_tube)}. "
@@ -31,13 +35,21 @@ def pinned_calibrations(settings: Settings, samples: SampleTable) -> dict[str, A
             ) from None
     if stored.get("format", 1) not in range(1, CALIBRATION_FORMAT + 1):
         raise InputError(f"{path}: has format {stored['format']}. Upgrade levelgate.")
+    is_open = {
+        "clean_acquisition": "clean_acquisition" not in settings.model_fields_set,
+        "normalisation": settings.normalisation == "auto",
+    }
+    settings = settings.model_copy(
+        update={key: getattr(made_with[0], key) for key in is_open if is_open[key]}
+    )
+    asked = settings.preparation().model_dump(mode="json")
     earlier = [one.model_dump(mode="json") for one in made_with]
     if changed := [f"`{key}`" for key in asked if any(one[key] != asked[key] for one in earlier)]:
         raise InputError(
             f"{path}: was made with another {listing(changed)}. Restore that, or remove the "
             "setting `calibration`."
         )
-    return calibrations
+    return settings, calibrations
 
 
 def under_stored_model(
@@ -62,6 +74,7 @@ def under_stored_model(
         )
     earlier = next(iter(tubes.values())).calibration.settings
     given = settings.model_fields_set & set(Preparation.model_fields) - {"seed"}
+    given -= {"normalisation"} if settings.normalisation == "auto" else set()
     differing = [key for key in sorted(given) if getattr(settings, key) != getattr(earlier, key)]
     if changed := [f"`{key}`" for key in differing if key not in _OF_THE_FILES]:
         raise InputError(

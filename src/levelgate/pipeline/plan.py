@@ -7,11 +7,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from levelgate.batches import SAMPLES
+from levelgate.cohort.batches import guides_of, rows_to_draw
 from levelgate.cohort.classes import Classes
 from levelgate.cohort.design import StudyDesign
 from levelgate.cohort.paths import chunks, safe_names
 from levelgate.cohort.samples import SheetRow, VisitFiles
-from levelgate.errors import Problems
+from levelgate.errors import Problems, listing
 from levelgate.io.source import Source
 from levelgate.methods.lstc import THESIS_OPTIONS
 from levelgate.pipeline.inputs import Inputs
@@ -19,6 +21,7 @@ from levelgate.pipeline.resources import Needs
 from levelgate.pipeline.settings import Settings
 from levelgate.pipeline.study import Study
 from levelgate.populations.names_file import describe_merges, edited_files
+from levelgate.preprocess.guide import Guide
 
 _AML_FILES = 359 * 8
 
@@ -31,6 +34,8 @@ class Plan(Study):
         self.inputs = Inputs(self)
         lines = self.inputs.check(problems) if check_files and self.sheet else []
         problems.refuse()
+        if check_files:
+            self._refuse_confounded_batches()
         if self.sheet and lines:
             table = f"Every decision, with its reason: {self.folder}/tables/channels.tsv"
             lines = [self.content.headers.describe(), *self._describe_design(), *lines, table]
@@ -43,8 +48,32 @@ class Plan(Study):
             for tube in self.tubes
         }
 
+    def _refuse_confounded_batches(self) -> None:
+        tubes = [tube for tube, rows in self.guiding.items() if SAMPLES in rows.values()]
+        if tubes and not self.pinned:
+            from levelgate.inference.confounding import refuse_alignment  # No job needs it.
+
+            for tube in tubes:
+                refuse_alignment(self.design, self.samples.batches(tube))
+
+    @property
+    def aligned_through(self) -> str:
+        """Empty unless batches are aligned."""
+        if self.settings.normalisation != "batches":
+            return ""
+        if materials := {one for rows in self.guiding.values() for one in rows.values()} - {
+            SAMPLES
+        }:
+            return f"the controls ({listing(sorted(materials))})"
+        return (
+            "the stored corrections"
+            if self.pinned and not any(self.guiding.values())
+            else "the samples themselves"
+        )
+
     def _describe_design(self) -> list[str]:
         lines = self.design.describe() + describe_merges(self.given_names)
+        lines += [f"Batches are aligned through {way}." for way in [self.aligned_through] if way]
         lines += [f"The populations are those of {model}." for model in self.stored_models]
         if self.design.why_no_tests:
             return lines
@@ -88,7 +117,25 @@ class Plan(Study):
         return [safe[name] for name in self.settings.studies.tubes or safe]
 
     def files(self, rows: Sequence[SheetRow]) -> dict[str, Source]:
+        if self.settings.normalisation == "batches":
+            return {row.file: row.source_in_batch for row in rows}
         return {row.file: row.source for row in rows}
+
+    def guiding_rows(self, tube: str) -> list[SheetRow]:
+        return list(self.guiding.get(self.tube_names[tube], {}))
+
+    def guides(self, tube: str) -> list[Guide]:
+        return guides_of(self.guiding.get(self.tube_names[tube], {}))
+
+    def batches(self, tube: str) -> dict[str, str]:
+        return self.samples.compared_batches(self.tube_names[tube])
+
+    def drawn_rows(self, tube: str) -> list[SheetRow]:
+        return rows_to_draw(self.rows(tube))
+
+    @property
+    def has_batches(self) -> bool:
+        return any(map(self.batches, self.tubes))
 
     def checksums(self, rows: Sequence[SheetRow]) -> dict[str, str]:
         """Simulated files have none yet. They are the outputs of a rule."""
@@ -137,8 +184,9 @@ class Plan(Study):
     def comparability(self) -> dict[str, bool]:
         """The fields of `experiments.published.Comparability`."""
         keys = {"lof_k", "lof_cutoff", "kmeans", "lstc", "svm"}
-        keys |= {"gates", "normalisation", "events_per_sample"}
-        thesis = Settings.model_validate({"lstc": THESIS_OPTIONS})
+        keys |= {"gates", "normalisation", "events_per_sample", "clean_acquisition"}
+        untouched = {"clean_acquisition": False, "normalisation": "none"}
+        thesis = Settings.model_validate({"lstc": THESIS_OPTIONS, **untouched})
         ours, theirs = (one.model_dump(include=keys) for one in (self.settings, thesis))
         return {
             "is_simulated": self.is_simulated,

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from levelgate.cohort.batches import Guiding, further_guiding_rows, guiding_rows
 from levelgate.cohort.classes import Classes
 from levelgate.cohort.headers import Headers
 from levelgate.cohort.read_design import read_design
@@ -29,6 +30,7 @@ class Study:
         self.sheet: Source | None = None
         self.samples = SampleTable([])
         self.pinned: dict[str, Any] = {}  # Each tube's calibration, as it was stored.
+        self.guiding: dict[str, Guiding] = {}  # Of each tube whose batches are aligned.
         self.given_names: list[GivenName] = []
 
         with problems.gather():
@@ -45,10 +47,24 @@ class Study:
             if settings.populations_from:
                 self.settings, self.pinned = under_stored_model(settings, self.samples, self.folder)
             else:
-                self.pinned = pinned_calibrations(settings, self.samples)
+                self.settings, self.pinned = pinned_calibrations(settings, self.samples)
+            self._plan_alignment()
         if settings.population_names:
             with problems.gather():
                 self.given_names = read_names(Source(settings.population_names))
+
+    def _plan_alignment(self) -> None:
+        rows, way = self.samples.rows, self.settings.normalisation
+        if way == "auto":
+            has_batches = len({row.batch for row in rows}) > 1
+            way = "batches" if has_batches and any(row.control for row in rows) else "none"
+            self.settings = self.settings.model_copy(update={"normalisation": way})
+        for tube, own in self.samples.by_tube.items() if way == "batches" else []:
+            if not self.pinned:
+                self.guiding[tube] = guiding_rows(own)
+            elif stored := self.pinned[tube]["alignment"]:
+                known = stored["corrections"], stored["materials"]
+                self.guiding[tube] = further_guiding_rows(own, *known)
 
     def _read_design(self) -> None:
         asked = self.settings

@@ -35,6 +35,7 @@ def evidence_map(evidence: pd.DataFrame, events: Iterable[pd.DataFrame]) -> Figu
         dots = panel.scatter(values[x][order], values[y][order], **scale, **style)
         frame(panel, values, x, y)
         where = f"Tube {tube}, {condition}" if conditions > 1 else f"Tube {tube}"
-        panel.set_title(_wrapped(f"{where}. Strongest: {top['name']}", 34), fontsize=7)
+        mark = " (batch)" if top.get("made_by_batch") else ""
+        panel.set_title(_wrapped(f"{where}. Strongest: {top['name']}{mark}", 34), fontsize=7)
     figure.colorbar(dots, ax=panels, label="Score owed to the population", shrink=0.7)
     return figure

@@ -48,6 +48,7 @@ def marked(row: Any) -> str:
     marks = {
         "(cut)": row.cut_of_continuum,
         "*": getattr(row, "mostly_one_subject", False),
+        "(batch)": getattr(row, "made_by_batch", False),
         "~": row.stability < UNSTABLE,
     }
     return " ".join([shortened(row.name, 56), *(mark for mark, holds in marks.items() if holds)])

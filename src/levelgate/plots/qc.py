@@ -9,7 +9,7 @@ from levelgate.plots.style import GREY, PALETTE, jitter, new_figure, shortened
 
 def overview(qc: pd.DataFrame) -> Figure:
     total = qc.events_in_file.clip(lower=1)
-    dropped = qc.not_finite + qc.dropped_saturated + qc.gated_out
+    dropped = qc.not_finite + qc.dropped_saturated + qc.dropped_acquisition + qc.gated_out
     measures = {
         "Events used": qc.events_used,
         "Saturated (% of file)": 100 * qc.saturated / total,

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib import rcParams, rcsetup
-from matplotlib.backends.backend_pdf import PdfFile
+from matplotlib.backends.backend_pdf import PdfFile, PdfPages
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.style import use
@@ -49,6 +49,14 @@ def grid_of_panels(n: int, across: int, *, width: float, height: float) -> tuple
     return figure, panels[:n]
 
 
+def saying(text: str) -> Figure:
+    """In place of a figure with nothing to show."""
+    figure, (panel,) = new_figure(height=0.9)
+    panel.text(0.5, 0.5, text, ha="center", va="center")
+    panel.set_axis_off()
+    return figure
+
+
 def plain_log_ticks(axis: Any) -> None:
     """Matplotlib's own labels on a log scale are maths, which is switched off here."""
     axis.set_major_formatter("{x:,g}")
@@ -83,11 +91,25 @@ def _add_east_asian_font(figure: Figure) -> None:
 
 def save_figure(figure: Figure, paths: list[Path], title: str, note: str = "") -> None:
     """Write a figure to each path. `note` goes under the title: "Simulated data", for one."""
+    _entitle(figure, title, note)
+    for path in paths:
+        undated = {"CreationDate": None} if path.suffix == ".pdf" else {}
+        figure.savefig(path, dpi=200, metadata={"Title": title, **undated})
+
+
+def save_pages(figures: list[Figure], pdf: Path, png: Path, title: str, note: str = "") -> None:
+    """The PNG holds the first page."""
+    with PdfPages(pdf, metadata={"Title": title, "CreationDate": None}) as pages:
+        for number, figure in enumerate(figures, 1):
+            page = f" (page {number} of {len(figures)})" if len(figures) > 1 else ""
+            _entitle(figure, title + page, note)
+            pages.savefig(figure, dpi=200)
+    figures[0].savefig(png, dpi=200, metadata={"Title": title})
+
+
+def _entitle(figure: Figure, title: str, note: str) -> None:
     letters = int(12 * figure.get_figwidth())
     lines = [line for text in (title, note) for line in textwrap.wrap(text, letters)]
     is_fitted = figure.get_layout_engine() is not None
     figure.suptitle("\n".join(lines), y=None if is_fitted else 1 - 0.1 / figure.get_figheight())
     _add_east_asian_font(figure)
-    for path in paths:
-        undated = {"CreationDate": None} if path.suffix == ".pdf" else {}
-        figure.savefig(path, dpi=200, metadata={"Title": title, **undated})

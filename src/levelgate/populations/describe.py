@@ -1,5 +1,6 @@
 """A tube's populations as an analyst wants them: counted on all events, and described."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from levelgate.arrays import thinned
 from levelgate.cohort.tube import Tube
 from levelgate.methods.fitting import pool
 from levelgate.methods.selection import SelectedEvents
+from levelgate.populations.by_batch import MARK, populations_by_batch
 from levelgate.populations.counting import counts_table, medians
 from levelgate.populations.fingerprints import share_in
 from levelgate.populations.levels import Levels
@@ -29,7 +31,10 @@ class Description:
     events: pd.DataFrame  # Some of all events (`background`), and some of each population.
 
 
-def describe(tube: Tube, tree: PopulationTree, seed: int) -> Description:
+def describe(
+    tube: Tube, tree: PopulationTree, seed: int, batches: Mapping[str, str] | None = None
+) -> Description:
+    """`batches` gives that of each file, where the run has several."""
     selected, store, channels = SelectedEvents.of(tube), tube.store, tube.calibration.labels
     samples, n = replace(tube, members=selected.members).samples(), len(tree.leaves)
     levels = Levels(len(samples), n, len(channels))
@@ -42,9 +47,11 @@ def describe(tube: Tube, tree: PopulationTree, seed: int) -> Description:
 
     every = counts_table(samples, tree, tree.shown, counts)
     nodes = _nodes_table(tree, every)
+    if batches is not None:
+        nodes = nodes.merge(populations_by_batch(every, batches), "left")
     repeated = {file: store.notes[file]["repeated_events"] for file in samples.file}
     every["distinct_events"] = every.of_events - every.file.map(repeated)
-    every = every.merge(nodes[["population", "mostly_one_subject"]], "left")
+    every = every.merge(nodes.filter(["population", "mostly_one_subject", MARK]), "left")
     numbers = [leaf.number for leaf in tree.leaves]
     in_order = pd.MultiIndex.from_product([samples.file, numbers], names=["file", "population"])
     by_sample = in_order.to_frame(index=False).merge(every, "left")[every.columns]

@@ -38,7 +38,10 @@ def export_tube(
     # No gate can draw a random subsample, so the gates stand for all events.
     settings = calibration.settings.model_copy(update={"events_per_sample": None})
     unsampled = replace(calibration, settings=settings)
-    gates = _population_gates(calibration, tree, files) if export.gatingml else {}
+    gates = {}  # Aligned batches each need their own.
+    for batch in {source.batch for source in files.values()} if export.gatingml else []:
+        own = {file: source for file, source in files.items() if source.batch == batch}
+        gates[batch] = _population_gates(calibration, tree, own)
     index: list[dict[str, object]] = []
     taken, keywords = set(), {f"POPULATION{leaf.number}": leaf.name for leaf in tree.leaves}
     for file, source in with_progress(files.items(), f"Exporting tube {tube}, files"):
@@ -58,7 +61,7 @@ def export_tube(
         if export.gatingml:
             if calibration.settings.events_per_sample:
                 labels = _labels(unsampled, tree, sample, file)
-            gated = _write_gates(folder / f"{stem}.xml", calibration, sample, gates)
+            gated = _write_gates(folder / f"{stem}.xml", calibration, sample, gates[source.batch])
             index[-1]["gates_agree"] = np.mean(gated == labels)
     write_table(pd.DataFrame(index), index_path)
     key = [(leaf.number, leaf.name, tree.names[leaf.parent]) for leaf in tree.leaves]

@@ -32,7 +32,7 @@ def calibrate(settings: Preparation, tube: str, sources: Sequence[Source]) -> Ca
     samples = [Sample(one, thinned(one.read_values(), _EVENTS_FROM_EACH, rng)) for one in headers]
     survey = ChannelSurvey(headers, settings)
     calibration = _fitted(_outline(survey, tube, settings.gates), samples)
-    if settings.normalisation != "none":
+    if settings.normalisation in ("scaling", "landmarks"):
         gated = (calibration.gated(sample).events for sample in samples)
         cleaned = [events for events in gated if len(events)]
         calibration.references = [

@@ -3,24 +3,28 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from pydantic import BeforeValidator
 
 from levelgate.arrays import LARGEST, thinned
+from levelgate.batches.alignment import Alignment
 from levelgate.errors import InputError
 from levelgate.io.channels import Channel
 from levelgate.io.read import read_header
 from levelgate.io.sample import Header, Sample
 from levelgate.io.source import Source
 from levelgate.io.value_scale import LINEAR
+from levelgate.preprocess.acquisition import OFF, Course
 from levelgate.preprocess.compensation import is_identity, unmixing
 from levelgate.preprocess.gating import RegionNotFound, TubeGate
 from levelgate.preprocess.normalisation import Reference
 from levelgate.preprocess.panel import column_of, locate, require_same_markers
 from levelgate.preprocess.randomness import sample_rng
 from levelgate.preprocess.roles import MARKER
+from levelgate.preprocess.summary import summarise
 from levelgate.preprocess.survey import Decision
 from levelgate.preprocess.transforms import require_scales, scales_in_file
 from levelgate.scales import Transform
@@ -59,7 +63,7 @@ class Cleaned(NamedTuple):
 class Calibration:
     """The first `n_chosen` channels are analysed. Any others serve the gates or `saturating`."""
 
-    settings: Preparation
+    settings: Annotated[Preparation, BeforeValidator(Preparation.as_stored)]
     channels: list[Channel]
     n_chosen: int
     saturating: list[int]  # The channels whose saturated events are dropped.
@@ -73,10 +77,15 @@ class Calibration:
     decisions: list[Decision] = field(default_factory=list)  # On every column of the files.
     left_in: dict[str, float] = field(default_factory=dict)  # What each lacking gate would drop.
     n_state: int = 0  # So many of the chosen channels, the last ones, define no population.
+    alignment: Alignment | None = None  # Of the batches.
 
     @property
     def n_defining(self) -> int:
         return self.n_chosen - self.n_state
+
+    @property
+    def is_aligned(self) -> bool:
+        return bool(self.references or self.alignment)
 
     @property
     def chosen(self) -> list[Channel]:
@@ -165,20 +174,29 @@ class Calibration:
             return None, NO_MATRIX
         return matrix, "file"
 
+    def course(self, sample: Sample) -> Course:
+        if not self.settings.clean_acquisition:
+            return Course(OFF)
+        return Course.of(sample, self.plan(sample.header).columns)
+
     def compensated(self, sample: Sample) -> Cleaned:
         """The usable events on the linear scale, in all of the calibration's channels."""
-        plan = self.plan(sample.header)
+        plan, course = self.plan(sample.header), self.course(sample)
         raw = sample.values[:, plan.sources]
         finite = (np.abs(raw) < LARGEST).all(axis=1)
         ceilings = self._ceilings(sample.header, plan, raw)
         saturated = (raw[:, : len(ceilings)] >= ceilings) & finite[:, None]
         dropped = saturated[:, self.saturating].any(axis=1)
-        rows = np.flatnonzero(finite & ~dropped)
+        is_faulty = course.is_removed(len(raw)) & finite & ~dropped
+        rows = np.flatnonzero(finite & ~dropped & ~is_faulty)
         notes = {
             "events_in_file": len(raw),
             "not_finite": int((~finite).sum()),
             "saturated": int(saturated[:, : self.n_chosen].any(axis=1).sum()),
             "dropped_saturated": int(dropped.sum()),
+            "dropped_acquisition": int(is_faulty.sum()),
+            "acquisition": course.verdict,
+            "acquisition_faults": "; ".join(course.faults([one.label for one in self.channels])),
             "compensation": plan.origin,
             "compensation_by_channel": plan.origins,
         }
@@ -225,9 +243,11 @@ class Calibration:
         notes["gated_out"] = len(steps[0]) - len(rows)
         return Cleaned(events, rows, notes, steps)
 
-    def normalised(self, events: np.ndarray) -> np.ndarray:
-        """The chosen channels of one sample's gated events, aligned in place."""
+    def normalised(self, events: np.ndarray, batch: str) -> np.ndarray:
+        """The chosen channels of one sample's gated events, aligned. They may be overwritten."""
         events = events[:, : self.n_chosen]
+        if self.alignment and len(events):
+            return self.alignment(events.astype(np.float32), batch)
         is_scaling = self.settings.normalisation == "scaling"
         references = self.references if len(events) else []
         for values, reference in zip(events.T, references, strict=False):
@@ -239,7 +259,9 @@ class Calibration:
         events, rows, notes, steps = self.gated(sample)
         if not (len(rows) or self.settings.exclude_empty or notes["region_not_found"]):
             raise _no_events(sample.header, "has no event that is finite and inside the gates")
-        events = self.normalised(events)
+        if self.is_aligned:
+            notes["summary_before"] = summarise(events[:, : self.n_chosen]).tolist()
+        events = self.normalised(events, sample.header.source.batch)
         if most := self.settings.events_per_sample:
             drawn = thinned(np.arange(len(rows)), most, sample_rng(self.settings.seed, file, 0))
             events, rows = events[drawn], rows[drawn]

@@ -9,6 +9,7 @@ from levelgate.io.store import Notes
 from levelgate.preprocess.calibration import Calibration
 from levelgate.preprocess.copies import Sketch
 from levelgate.preprocess.summary import summarise
+from levelgate.preprocess.traces import trace
 from levelgate.progress import with_progress
 from levelgate.repeats import original_rows
 
@@ -18,7 +19,10 @@ def clean_files(
 ) -> Iterator[tuple[np.ndarray, Notes]]:
     """Each file's clean events and the notes on them. `checksums` holds those already known."""
     for file, source in with_progress(files.items(), "Reading files"):
-        events, _, notes, _ = calibration.clean(calibration.read(source), file)
+        sample = calibration.read(source)
+        events, _, notes, _ = calibration.clean(sample, file)
+        if notes["acquisition_faults"]:
+            notes["trace"] = trace(calibration, sample)
         notes["file"] = file
         notes["repeated_events"] = len(events) - len(original_rows(events))
         notes["sketch"] = vars(Sketch.of(events))

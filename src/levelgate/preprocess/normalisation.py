@@ -1,8 +1,10 @@
 """Aligning a sample's channels with the cohort's. Both ways keep the order of the events."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
+
+from levelgate.piles import Piles
 
 _BINS = 256
 _QUANTILES = [0.1, 0.9]
@@ -16,38 +18,40 @@ class Reference:
     span: tuple[float, float]
     quantiles: tuple[float, float]
     landmarks: list[float]
+    piles: Piles = field(default_factory=Piles)  # Format 1 has none.
 
     @classmethod
     def of(cls, samples: list[np.ndarray]) -> Reference:
-        low, high = np.quantile(np.concatenate(samples), [0.001, 0.999])
+        pooled = np.concatenate(samples)
+        (low, high), piles = np.quantile(pooled, [0.001, 0.999]), Piles.of(pooled)
         margin = 0.15 * (high - low) or 1.0
         span = float(low - margin), float(high + margin)
         first, last = np.median([np.quantile(values, _QUANTILES) for values in samples], axis=0)
         # Smoothed widely, so that one population seen in two batches makes one landmark.
-        typical = np.mean([_histogram(values, span) for values in samples], axis=0)
-        return cls(span, (float(first), float(last)), _peaks(typical, span, 8).tolist())
+        typical = np.mean([_histogram(values, span, piles) for values in samples], axis=0)
+        return cls(span, (float(first), float(last)), _peaks(typical, span, 8).tolist(), piles)
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
         """Shift and stretch so that the 10% and 90% quantiles are the typical sample's."""
         first, last = np.quantile(values, _QUANTILES)
         stretch = (self.quantiles[1] - self.quantiles[0]) / (last - first) if last > first else 1
-        return (values - first) * (stretch or 1) + self.quantiles[0]
+        scaled = (values - first) * (stretch or 1) + self.quantiles[0]
+        return values + self.piles.restrained(values, scaled - values)
 
     def registered(self, values: np.ndarray) -> np.ndarray:
         """Move each peak onto its landmark, and the values between peaks in proportion."""
-        peaks = _peaks(_histogram(values, self.span), self.span, 6)
+        peaks = _peaks(_histogram(values, self.span, self.piles), self.span, 6)
         if not len(peaks) or not self.landmarks:
             return values
         shifts = np.subtract.outer(self.landmarks, peaks)
         distance = np.abs(shifts)
         nearest_both_ways = (distance == distance.min(0)) & (distance == distance.min(1)[:, None])
         landmark, peak = np.nonzero(nearest_both_ways & (distance < _REACH * np.ptp(self.span)))
-        shift = np.interp(values, peaks[peak], shifts[landmark, peak]) if len(peak) else 0
-        return values + shift
+        return self.piles.moved(values, peaks[peak], np.take(self.landmarks, landmark))
 
 
-def _histogram(values: np.ndarray, span: tuple[float, float]) -> np.ndarray:
-    return np.histogram(values, _BINS, span)[0] / len(values)
+def _histogram(values: np.ndarray, span: tuple[float, float], piles: Piles) -> np.ndarray:
+    return np.histogram(values[piles.is_free(values)], _BINS, span)[0] / len(values)
 
 
 def _peaks(shares: np.ndarray, span: tuple[float, float], smoothing: float) -> np.ndarray:

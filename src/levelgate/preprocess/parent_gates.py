@@ -17,10 +17,19 @@ def parent_gates(calibration: Calibration, sample: Sample) -> dict[str, Shape]:
     plan = calibration.plan(sample.header)
     names = [sample.header.names[at] for at in plan.columns]
     gates: dict[str, Shape] = {}
+    if (course := calibration.course(sample)).removed and (clock := course.clock):
+        ends = [(clock.before(one.start), clock.before(one.stop)) for one in course.removed]
+        spans = np.r_[-np.inf, np.ravel(ends), np.inf].reshape(-1, 2, 1)
+        time = [sample.header.names[clock.column]]
+        gates["steady"] = Shape(
+            boxes=spans[spans[:, 0, 0] < spans[:, 1, 0]], channels=time, is_raw=True
+        )
     if saturating := calibration.saturating:
         ceilings = np.take(calibration.ceilings(sample), saturating).clip(max=LARGEST)
         box, own = [np.full(len(ceilings), -np.inf), ceilings], [names[at] for at in saturating]
-        gates["unsaturated"] = Shape(boxes=np.array([box]), channels=own, is_raw=True)
+        gates["unsaturated"] = Shape(
+            boxes=np.array([box]), channels=own, parent=["", *gates][-1], is_raw=True
+        )
     if not calibration.gates:
         return gates
 

@@ -46,7 +46,7 @@ def write_report(
     pictures: list[Picture],
     **texts: Any,
 ) -> None:
-    """`texts` are the cohort's `name`, `design`, `classes`, `notice` and `headline`."""
+    """`texts` are `name`, `design`, `classes`, `notice`, `aligned_through` and `headline`."""
     given = settings.model_dump(mode="json", exclude={"demo"})
     versions = {name: version(name) for name in _LIBRARIES}
     render(

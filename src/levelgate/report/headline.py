@@ -14,6 +14,7 @@ from levelgate.findings.wording import of_findings
 from levelgate.inference.confounding import design_warnings
 from levelgate.inference.multiplicity import simes
 from levelgate.inference.wording import Said, of_abundance, of_parents, of_state, table_warnings
+from levelgate.report.technical import acquisition_remarks, batch_remarks
 
 
 def headline(
@@ -23,17 +24,20 @@ def headline(
     why_no_classifier: str,
     few_subjects: str,
     is_simulated: bool,
+    aligned_through: str = "",
 ) -> str:
     """One answer for all kinds of test together, a line for each kind, and the warnings.
 
     `tables` holds those that the design allows, by name.
     """
     opening = "Simulated cohort. " if is_simulated else ""
+    technical = batch_remarks(tables["batches"], aligned_through) if "batches" in tables else []
+    technical += acquisition_remarks(tables["qc"])
     if design.why_no_tests:
         types = tables["population_types"]
         found = f"{len(types)} population{'s' if len(types) > 1 else ''}"
         lines = [f"{opening}Found {found}. No tests and no classifier: {design.why_no_tests}."]
-        return _with_remarks(lines, design, _lost_wishes(tables["unapplied_names"]))
+        return _with_remarks(lines + technical, design, _lost_wishes(tables["unapplied_names"]))
 
     n_tubes = tables["population_types"].tube.nunique()
     parts = {"Gates": of_findings(tables["findings"], design, n_tubes)}
@@ -64,7 +68,7 @@ def headline(
         lines.append(f"No classifier: {why_no_classifier}.")
     else:
         lines[-1] += f" {scores}"
-    return _with_remarks(lines, design, warnings)
+    return _with_remarks(lines + technical, design, warnings)
 
 
 def _with_remarks(lines: list[str], design: StudyDesign, warnings: list[str]) -> str:

@@ -98,19 +98,29 @@ class Preparation(Section):
     """Each channel's single-stain file, and optionally one called `unstained`. The spillover
     matrix is then computed from them."""
     transform: Transforms = Transforms()
+    clean_acquisition: bool = True
+    """Remove clogs, bursts, and stretches of a file in which a channel drifts or goes dark. Turn
+    it off where cells are meant to change during a measurement, as in calcium flux."""
     drop_saturated: bool | list[str] = False
     """Drop events at 1023/1024 of a detector's range or above: in any chosen channel, or in those
     listed."""
     gates: list[Gate] = Field(default=[])
     """Gates applied in turn to every sample."""
-    normalisation: Literal["none", "scaling", "landmarks"] = "none"
-    """Align each sample with the cohort, channel by channel."""
+    normalisation: Literal["auto", "none", "batches", "scaling", "landmarks"] = "auto"
+    """`batches` aligns the sheet's batches, population by population, through the control samples
+    or else the samples themselves. `auto` is that if the sheet marks controls, and otherwise
+    `none`. `scaling` and `landmarks` align each sample with the cohort, channel by channel."""
     events_per_sample: int | None = Field(default=None, ge=2)
     """Keep this many events of each sample, drawn at random. A smaller sample keeps all."""
     exclude_empty: bool = False
     """Leave out samples that have no usable event, where otherwise the run stops."""
     seed: int = Field(default=1, ge=0, lt=2**32)
     """Seeds every random choice."""
+
+    @classmethod
+    def as_stored(cls, stored: Any) -> Self:
+        """Those of format 1 do not name the cleaning of the acquisition, since they had none."""
+        return stored if isinstance(stored, cls) else cls(**{"clean_acquisition": False, **stored})
 
 
 def of_tube(names: list[str] | dict[str, list[str]] | None, tube: str) -> list[str] | None:

@@ -83,7 +83,7 @@ def threshold(scores: np.ndarray, is_positive: np.ndarray) -> float:
     sizes = np.array([len(own) for own in classes])
     logs = np.log([own.std() + 1e-6 * (means[1] - means[0]) for own in classes])
     spreads = np.exp((sizes * logs + _SHARED * np.average(logs, weights=sizes)) / (sizes + _SHARED))
-    places = np.linspace(*means, 101)
+    places = np.linspace(means[0], means[1], 101)
     called = ndtr((means[:, None] - places) / spreads[:, None])
     share = sizes @ called / sizes.sum()
     agreement = (called[1] - called[0]) / np.sqrt(share * (1 - share))

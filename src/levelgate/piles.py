@@ -25,12 +25,19 @@ class Piles:
         fewest = max(_SHARE * len(values), 5)
         return cls(*(float(end) if np.sum(values == end) >= fewest else None for end in ends))
 
+    @property
+    def lowest(self) -> np.float32:
+        """The low pile, as events are stored, or else the end of the axis."""
+        return np.float32(-np.inf if self.low is None else self.low)
+
+    @property
+    def highest(self) -> np.float32:
+        return np.float32(np.inf if self.high is None else self.high)
+
     def is_free(self, values: np.ndarray) -> np.ndarray:
-        """Whether each value lies between the piles. They are compared as they are stored."""
-        low = -np.inf if self.low is None else self.low
-        high = np.inf if self.high is None else self.high
+        """Whether each value lies between the piles."""
         stored = values.astype(np.float32, copy=False)
-        return (stored > np.float32(low)) & (stored < np.float32(high))
+        return (stored > self.lowest) & (stored < self.highest)
 
     def moved(self, values: np.ndarray, before: np.ndarray, after: np.ndarray) -> np.ndarray:
         """Each rising point of `before` goes to that of `after`, and other values in proportion."""

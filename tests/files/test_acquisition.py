@@ -100,7 +100,9 @@ def test_without_times_a_fault_is_removed_where_the_file_recovers(clean):
 def test_the_gate_on_time_keeps_the_same_events_and_the_file_is_drawn(tmp_path):
     own = columns(CD4=0.01)
     own["CD3"][:300] *= 0.01
-    source = panels.save(tmp_path / "one.fcs", own | {"Time": own["Time"] // 0.05}, TIMESTEP="0.05")
+    source = panels.save(
+        tmp_path / "one.fcs", own | {"Time": own["Time"] // 0.05}, **{"$TIMESTEP": "0.05"}
+    )
     calibration = panels.calibration_of(source)
     write_gatingml(tmp_path / "g.xml", parent_gates(calibration, calibration.read(source)), None)
     strategy = flowkit.parse_gating_xml(str(tmp_path / "g.xml"))

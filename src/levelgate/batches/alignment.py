@@ -11,10 +11,11 @@ from levelgate.batches.curves import CurveFit, Curves, Quantiles
 from levelgate.batches.guides import Guides, Measured
 from levelgate.batches.regions import Regions
 from levelgate.batches.shifts import Means, fit_shifts, shifted
+from levelgate.batches.smoothing import line_through
 from levelgate.piles import Piles
 
 GUIDING_EVENTS = 10_000  # Of a sample are enough.
-_WEIGHINGS = 4
+_WEIGHINGS = 3
 _AT_ONCE = 16_384  # Events.
 
 
@@ -31,7 +32,7 @@ class Alignment:
     materials: list[str]
     # What a further batch is brought to.
     quantiles: Quantiles
-    shares: Floats  # Of the regions. Empty where there are controls.
+    shares: Floats  # (materials, regions)
     means: Means
     corrections: dict[str, Correction]
 
@@ -42,9 +43,9 @@ class Alignment:
         piles = list(map(Piles.of, pooled.T))
         materials = sorted({one.material for one in samples})
         fit = CurveFit(guides := Guides(samples, materials), piles)
-        (curves, quantiles), shares = fit.curves(None), np.empty(0)
+        curves = fit.curves(None, line_through)[0]
         regions = Regions.of([own[:, :n_defining] for own in fit.moved(curves)], rng)
-        for _ in range(0 if guides.are_controls else _WEIGHINGS):
+        for _ in range(_WEIGHINGS):
             shares = fit.weigh(regions, curves, None)
             curves, quantiles = fit.curves(None)
         means = fit_shifts(guides, fit.moved(curves), regions, piles, None)[1]
@@ -55,8 +56,8 @@ class Alignment:
     def add(self, samples: Sequence[Measured]) -> None:
         """Bring the batches of these samples to the earlier ones, which stay as they are."""
         fit = CurveFit(guides := Guides(samples, self.materials), self.piles)
-        curves = fit.curves(self.quantiles)[0]
-        for _ in range(0 if guides.are_controls else _WEIGHINGS):
+        curves = fit.curves(self.quantiles, line_through)[0]
+        for _ in range(_WEIGHINGS):
             fit.weigh(self.regions, curves, self.shares)
             curves = fit.curves(self.quantiles)[0]
         shifts = fit_shifts(guides, fit.moved(curves), self.regions, self.piles, self.means)[0]

@@ -1,19 +1,24 @@
 """The first step: for each batch and marker, a curve that matches the materials' quantiles."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from levelgate.arrays import Floats
-from levelgate.batches.guides import Guides, Layout, beyond_noise
+from levelgate.batches.guides import Guides, Layout, beyond_noise, means_by
 from levelgate.batches.regions import Regions
+from levelgate.batches.smoothing import curve_through
 from levelgate.piles import Piles
 
+Drawing = Callable[[np.ndarray, np.ndarray, Piles], tuple[np.ndarray, np.ndarray]]
+
 _LEVELS = (np.arange(200) + 0.5) / 200  # The quantiles that stand for a material.
-_INNER = slice(4, -4)  # Of those.
-_KNOTS = np.r_[0.02, np.linspace(0.05, 0.95, 19), 0.98]
-_KNOTS_OF_CONTROLS = np.r_[0.005, _KNOTS, 0.995]
+_INNER = slice(4, -4)  # Those that a rare population cannot reach.
 _HALF_A_SAMPLE = 200  # So many events count half as much as very many.
+# A control's log share of a region may change by about so much because its cells have moved a little.
+# That is for the curves to undo.
+_OF_STAINING = 0.25
 _MOST_WEIGHT = 2  # Of a sample's region, over its batch's median; and of a batch's region.
 
 
@@ -45,9 +50,9 @@ class CurveFit:
     def __init__(self, guides: Guides, piles: list[Piles]) -> None:
         self._guides, self._piles = guides, piles
         pairs = np.column_stack([guides.batch, guides.material])
-        runs, run = np.unique(pairs, axis=0, return_inverse=True)
+        runs, self._run = np.unique(pairs, axis=0, return_inverse=True)
         self._runs = Layout(*runs.T)
-        self._rows = [np.flatnonzero(run == at) for at in range(len(runs))]
+        self._rows = [np.flatnonzero(self._run == at) for at in range(len(runs))]
         self._sorted = []
         for rows in self._rows:
             values = np.concatenate([guides.events[row] for row in rows]).T.copy()
@@ -57,24 +62,37 @@ class CurveFit:
         self._trust = sizes / (sizes + _HALF_A_SAMPLE)
         self._weights = [np.full(n, own / n) for n, own in zip(sizes, self._trust, strict=True)]
 
-    def curves(self, earlier: Quantiles | None) -> tuple[list[Curves], Quantiles]:
+    def curves(
+        self, earlier: Quantiles | None, through: Drawing = curve_through
+    ) -> tuple[list[Curves], Quantiles]:
         """Of each batch, and what they aim at."""
         own, runs = np.array(list(map(self._quantiles, range(len(self._rows))))), self._runs
         aim = earlier or self._agreed(own)
-        knots, curves = _KNOTS_OF_CONTROLS if self._guides.are_controls else _KNOTS, []
-        for batch in np.unique(runs.batch):
-            mixtures = (
-                own[runs.batch == batch],
-                aim.of_materials[runs.material[runs.batch == batch]],
-            )
-            before, after = (np.quantile(np.concatenate(one), knots, axis=0) for one in mixtures)
-            shifts = np.mean(mixtures[1] - mixtures[0], axis=0)[_INNER]
-            kept = beyond_noise(np.square(shifts).mean(axis=0), aim.noise / len(mixtures[0]))
-            is_free = np.transpose(list(map(Piles.is_free, self._piles, after.T, strict=True)))
+        curves = []
+        for is_own in runs.batch == np.unique(runs.batch)[:, None]:
             curves.append(
-                Curves(before, np.where(is_free, before + kept * (after - before), after))
+                self._curves(
+                    own[is_own], aim.of_materials[runs.material[is_own]], aim.noise, through
+                )
             )
         return curves, aim
+
+    def _curves(
+        self, own: np.ndarray, agreed: np.ndarray, noise: np.ndarray, through: Drawing
+    ) -> Curves:
+        """Of one batch. Its materials are mixed in equal parts, and so are their aims."""
+        squares = np.square(np.mean(agreed - own, axis=0)[_INNER]).mean(axis=0)
+        kept = beyond_noise(squares, noise / len(own))
+        levels = _LEVELS if self._guides.are_controls else _LEVELS[_INNER]
+        before, after = (
+            np.quantile(np.concatenate(one), levels, axis=0).T for one in (own, agreed)
+        )
+        pairs = []
+        for at, piles in enumerate(self._piles):
+            shortened = before[at] + kept[at] * (after[at] - before[at])
+            aims = np.where(piles.is_free(after[at]), shortened, after[at])
+            pairs.append(through(before[at], aims, piles))
+        return Curves(*np.transpose(pairs, (1, 2, 0)))
 
     def moved(self, curves: list[Curves]) -> list[np.ndarray]:
         pairs = zip(self._guides.events, self._guides.batch, strict=True)
@@ -110,18 +128,23 @@ class CurveFit:
     def weigh(
         self, regions: Regions, curves: list[Curves], earlier: np.ndarray | None
     ) -> np.ndarray:
-        """Weigh the events so that each batch has the same share of each region, which is returned.
+        """Weigh the events so that a material has the same share of a region in every batch.
 
         The curves then match the look of each kind of cell, and leave their numbers alone. A region
-        counts for little if a batch lacks it, or if few samples have it.
+        counts for little if a batch lacks it, or if few samples have it. Returns those shares.
         """
-        memberships, batch = list(map(regions.memberships, self.moved(curves))), self._guides.batch
+        memberships = list(map(regions.memberships, self.moved(curves)))
         shares = np.array([own.mean(axis=1, dtype=float) for own in memberships])
-        medians = np.array([np.median(shares[batch == at], axis=0) for at in np.unique(batch)])
-        capped = np.minimum(shares, _MOST_WEIGHT * medians[batch])
-        of_batches = self._guides.of_batches(capped, self._trust[:, None])
-        common = 1 / np.mean(1 / of_batches, axis=0) if earlier is None else earlier
-        factors = capped / shares * np.minimum(common / of_batches, _MOST_WEIGHT)[batch]
+        medians = np.array([np.median(shares[rows], axis=0) for rows in self._rows])
+        capped = np.minimum(shares, _MOST_WEIGHT * medians[self._run])
+        of_runs = means_by(self._run, capped, self._trust[:, None])
+        material = self._runs.material
+        if (common := earlier) is None:
+            common = 1 / means_by(material, 1 / of_runs, np.ones(of_runs.shape))
+        evening = np.minimum(common[material] / of_runs, _MOST_WEIGHT)
+        if self._guides.are_controls:
+            evening **= 1 - np.exp(-np.square(np.log(evening) / _OF_STAINING))
+        factors = capped / shares * evening[self._run]
         each = zip(self._trust, factors, memberships, strict=True)
         self._weights = [trust * (factor @ own) / own.shape[1] for trust, factor, own in each]
         return common

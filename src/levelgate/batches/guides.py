@@ -32,18 +32,24 @@ class Layout:
         return len(self.batch) - len(set(self.batch)) - len(set(self.material)) + 1
 
     def of_batches(self, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        return _means(self.batch, values, weights)
+        return means_by(self.batch, values, weights)
+
+    def batch_medians(self, values: np.ndarray) -> np.ndarray:
+        return np.array(
+            [np.median(values[self.batch == at], axis=0) for at in np.unique(self.batch)]
+        )
 
     def batch_sums(self, values: np.ndarray) -> np.ndarray:
         return _sums(self.batch, values)
 
     def of_materials(self, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Each value is its material's plus its batch's, and those of the batches add up to 0."""
-        of_materials = _means(self.material, values, weights)
+        of_materials = means_by(self.material, values, weights)
+        trust = self.of_batches(weights, np.ones(weights.shape))
         for _ in range(20):
             of_batches = self.of_batches(values - of_materials[self.material], weights)
-            of_batches -= of_batches.mean(axis=0)
-            of_materials = _means(self.material, values - of_batches[self.batch], weights)
+            of_batches -= (trust * of_batches).sum(axis=0) / trust.sum(axis=0)
+            of_materials = means_by(self.material, values - of_batches[self.batch], weights)
         return of_materials
 
 
@@ -65,5 +71,5 @@ def _sums(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
     return np.tensordot(groups == np.arange(groups.max() + 1)[:, None], values, 1)
 
 
-def _means(groups: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def means_by(groups: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return _sums(groups, weights * values) / _sums(groups, weights)

@@ -13,7 +13,7 @@ from levelgate.arrays import Floats, thinned
 
 _MOST, _EVENTS_OF_ONE = 24, 200
 _FITTED = 12_000
-_SOFTNESS = 2.0  # Of the events' variance round their centres, in one marker.
+_SOFTNESS = 3.0  # Of the events' variance round their centres, in one marker.
 
 
 @dataclass

@@ -10,12 +10,13 @@ from levelgate.batches.regions import Regions
 from levelgate.piles import Piles
 
 _ROUNDS = 4
+_FEWEST = 5  # Events of a batch's median sample make a region common there. No other one is moved.
 _HALF_A_REGION = 20  # So many events count half as much as very many.
 # A shift must pass so many times its variance. That of the samples themselves may be biology.
 _OF_CONTROLS, _OF_SAMPLES = 0.5, 2
-# And without controls, this part of the marker's spread. Samples differ in how their cells lie within
-# a population, and evening that out would fill the valleys of the better batch.
-_LEAST = 0.3
+# Without controls it must also pass this part of the region's spread. Samples differ in how their
+# cells lie within a population, and evening that out would fill the valleys of the better batch.
+_LEAST = 0.4
 
 
 @dataclass
@@ -24,6 +25,7 @@ class Means:
 
     of_materials: Floats  # (materials, regions, markers)
     noise: Floats  # (regions, markers): the variance of one sample's shift round that of its batch.
+    is_shared: Floats  # (regions, 1): whether it is common in two batches or more.
 
 
 def shifted(
@@ -47,33 +49,38 @@ def fit_shifts(
     at_first = list(map(regions.memberships, moved))
     shifts = np.zeros((len(guides.batch_names), len(regions.centres), len(piles)))
     margin = _OF_CONTROLS if guides.are_controls else _OF_SAMPLES
-    least = (
-        0 if guides.are_controls else _LEAST * np.mean([own.std(axis=0) for own in moved], axis=0)
-    )
     for _ in range(_ROUNDS):
         each = zip(moved, at_first, shifts[guides.batch], strict=True)
-        means, weights = _means([shifted(*one, piles) for one in each], regions)
-        aim = earlier or _agreed(guides, means, weights)
-        whole = shifts + guides.of_batches(aim.of_materials[guides.material] - means, weights)
-        noise = margin * aim.noise / guides.batch_sums(weights)
-        shifts = whole * beyond_noise(whole**2, noise + least**2)
+        counts, means, variances = _moments([shifted(*one, piles) for one in each], regions)
+        weights = counts / (counts + _HALF_A_REGION)
+        aim = earlier or _agreed(guides, counts, means, weights)
+        spreads = np.sqrt(guides.of_batches(variances, weights))
+        gaps = guides.of_batches(aim.of_materials[guides.material] - means, weights)
+        whole = shifts + gaps.clip(-spreads, spreads)  # A longer step could leave the region.
+        totals = guides.batch_sums(weights)
+        of_counting = guides.batch_sums(weights**2 * variances / counts) / totals**2
+        noise = np.maximum(margin * aim.noise / totals, of_counting)
+        if not guides.are_controls:
+            noise += (_LEAST * spreads) ** 2
+        is_common = guides.batch_medians(counts) >= _FEWEST
+        shifts = whole * beyond_noise(whole**2, noise) * (is_common & aim.is_shared.astype(bool))
     return shifts, aim
 
 
-def _means(samples: list[np.ndarray], regions: Regions) -> tuple[np.ndarray, np.ndarray]:
-    """(samples, regions, markers), and the weight of each."""
-    means, counts = [], []
+def _moments(samples: list[np.ndarray], regions: Regions) -> tuple[np.ndarray, ...]:
+    """The counts, means and variances of (samples, regions, markers)."""
+    counts, means, variances = [], [], []
     for events in samples:
-        memberships = regions.memberships(events)
-        counts.append(memberships.sum(axis=1, keepdims=True, dtype=float))
-        means.append(memberships @ events / counts[-1])
-    return np.array(means), np.array(counts) / (np.array(counts) + _HALF_A_REGION)
+        memberships = regions.memberships(events).astype(float)
+        counts.append(count := memberships.sum(axis=1, keepdims=True))
+        means.append(mean := memberships @ events / count)
+        variances.append(np.abs(memberships @ np.square(events, dtype=float) / count - mean**2))
+    return np.array(counts), np.array(means), np.array(variances)
 
 
-def _agreed(guides: Guides, means: np.ndarray, weights: np.ndarray) -> Means:
+def _agreed(guides: Guides, counts: np.ndarray, means: np.ndarray, weights: np.ndarray) -> Means:
     agreed = guides.of_materials(means, weights)
     gaps = agreed[guides.material] - means
     residuals = gaps - guides.of_batches(gaps, weights)[guides.batch]
-    of_counting = means.var(axis=1).mean(axis=0) / 400  # Counts as one more residual.
-    squares = (weights * residuals**2).sum(axis=0) + of_counting
-    return Means(agreed, squares / (guides.freedom + 1))
+    noise = (weights * residuals**2).sum(axis=0) / max(guides.freedom, 1)
+    return Means(agreed, noise, (guides.batch_medians(counts) >= _FEWEST).sum(axis=0) > 1)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import combinations, product
 
@@ -11,8 +12,12 @@ from sklearn.cluster import KMeans
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from benchmarks import batch_peers
-from benchmarks.common import SHARED
+from benchmarks.common import SHARED, WORK
+from benchmarks.nulls import KEPT, analyse, null_cohort
+from benchmarks.real_studies import start
+from benchmarks.real_tubes import RealStudy
 from levelgate.batches.guides import Measured
+from levelgate.cohort.classes import Classes
 from levelgate.io.source import Source
 from levelgate.methods.fitting import fit
 from levelgate.preprocess.calibrate import calibrate
@@ -204,4 +209,31 @@ def one_patient() -> None:
         print(study, "unaligned, then aligned:", np.reshape(scores, (-1, 2)).T.round(2), sep="\n")
 
 
-BENCHMARKS = [controls, melanoma, biology, one_patient]
+def null_results(study: RealStudy, cohorts: int) -> pd.DataFrame:
+    """Random groups, three to one in a batch and one to three in the next; one of them thinned."""
+    rng, rows, visits = np.random.default_rng(0), [], study.classes.visits
+    batch = pd.factorize(study.classes.batches)[0]
+    for number in range(cohorts):
+        ranks = pd.Series(rng.random(len(batch))).groupby(batch).rank(pct=True)
+        names = np.where(ranks <= np.where(batch % 2, 0.75, 0.25), "b", "a")
+        drawn = [replace(one, condition=name) for one, name in zip(visits, names, strict=True)]
+        classes = Classes(drawn, ["a", "b"], {"a": 0, "b": 1})
+        cohort = null_cohort(replace(study, classes=classes), KEPT[number % 3], rng)
+        files = [member.files[0] for member in study.members]
+        samples = [
+            Measured(one.batch, "", cohort.events[file])
+            for one, file in zip(visits, files, strict=True)
+        ]
+        cohort.events = dict(zip(files, batch_peers.levelgate(samples), strict=True))
+        rows.append(analyse(cohort, ["forest", "levelset"], number))
+    return pd.DataFrame(rows, dtype=float)
+
+
+def nulls() -> None:
+    """Null cohorts whose groups are spread unevenly over the real batches, which are aligned."""
+    for name in "melanoma", "pig":
+        study = RealStudy.read(start(name, WORK / f"null_{name}"), 2000)
+        print(name, null_results(study, 60).mean().round(3).to_dict(), flush=True)
+
+
+BENCHMARKS = [controls, melanoma, biology, one_patient, nulls]

@@ -14,5 +14,6 @@ with current_job() as job:
     )
     batches = [params.batches[file] for file in files]
     figure = markers_figure(calibration.labels, batches, stages, explained)
-    title = f"The markers of tube {params.tube} in {'the controls' if params.are_controls else 'each sample'}"
+    drawn = "the controls" if params.are_controls else "each sample"
+    title = f"The markers of tube {params.tube} in {drawn}"
     save_figure(figure, [job.output.pdf, job.output.png], title, params.note)

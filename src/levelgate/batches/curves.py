@@ -15,8 +15,11 @@ Drawing = Callable[[np.ndarray, np.ndarray, Piles], tuple[np.ndarray, np.ndarray
 
 _LEVELS = (np.arange(200) + 0.5) / 200  # The quantiles that stand for a material.
 _INNER = slice(4, -4)  # Those that a rare population cannot reach.
+_OWN = (
+    0.25  # The part that a batch's own shifts have, beside all batches', in how far they are kept.
+)
 _HALF_A_SAMPLE = 200  # So many events count half as much as very many.
-# A control's log share of a region may change by about so much because its cells have moved a little.
+# A control's log share of a region may change by about so much when its cells move a little.
 # That is for the curves to undo.
 _OF_STAINING = 0.25
 _MOST_WEIGHT = 2  # Of a sample's region, over its batch's median; and of a batch's region.
@@ -42,6 +45,7 @@ class Quantiles:
 
     of_materials: Floats  # (materials, levels, markers)
     noise: Floats  # Of each marker: the variance of one control's shift round that of its batch.
+    usual: Floats  # Of each marker: the mean square of the batches' shifts.
 
 
 class CurveFit:
@@ -51,7 +55,7 @@ class CurveFit:
         self._guides, self._piles = guides, piles
         pairs = np.column_stack([guides.batch, guides.material])
         runs, self._run = np.unique(pairs, axis=0, return_inverse=True)
-        self._runs = Layout(*runs.T)
+        self._runs = Layout(runs[:, 0], runs[:, 1], guides.standard)
         self._rows = [np.flatnonzero(self._run == at) for at in range(len(runs))]
         self._sorted = []
         for rows in self._rows:
@@ -71,18 +75,16 @@ class CurveFit:
         curves = []
         for is_own in runs.batch == np.unique(runs.batch)[:, None]:
             curves.append(
-                self._curves(
-                    own[is_own], aim.of_materials[runs.material[is_own]], aim.noise, through
-                )
+                self._curves(own[is_own], aim.of_materials[runs.material[is_own]], aim, through)
             )
         return curves, aim
 
     def _curves(
-        self, own: np.ndarray, agreed: np.ndarray, noise: np.ndarray, through: Drawing
+        self, own: np.ndarray, agreed: np.ndarray, aim: Quantiles, through: Drawing
     ) -> Curves:
         """Of one batch. Its materials are mixed in equal parts, and so are their aims."""
         squares = np.square(np.mean(agreed - own, axis=0)[_INNER]).mean(axis=0)
-        kept = beyond_noise(squares, noise / len(own))
+        kept = beyond_noise(_OWN * squares + (1 - _OWN) * aim.usual, aim.noise / len(own))
         levels = _LEVELS if self._guides.are_controls else _LEVELS[_INNER]
         before, after = (
             np.quantile(np.concatenate(one), levels, axis=0).T for one in (own, agreed)
@@ -114,7 +116,8 @@ class CurveFit:
         noise = np.square(residuals).sum(axis=0).mean(axis=0) / max(runs.freedom, 1)
         for material, quantiles in enumerate(agreed):
             self._draw_to_piles(quantiles, own[runs.material == material])
-        return Quantiles(agreed, noise)
+        usual = np.square(runs.of_batches(shifts, equal)[:, _INNER]).mean(axis=(0, 1))
+        return Quantiles(agreed, noise, usual)
 
     def _draw_to_piles(self, agreed: np.ndarray, own: np.ndarray) -> None:
         """No curve can spread out a pile, so what lies in one in half of the batches goes there."""

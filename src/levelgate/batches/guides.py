@@ -25,6 +25,7 @@ class Layout:
 
     batch: np.ndarray
     material: np.ndarray
+    standard: int | None = None  # The batch that others are brought to. Otherwise all meet midway.
 
     @property
     def freedom(self) -> int:
@@ -43,9 +44,11 @@ class Layout:
         return _sums(self.batch, values)
 
     def of_materials(self, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """Each value is its material's plus its batch's, and those of the batches add up to 0."""
+        """Each value is its material's plus its batch's, where the standard's is 0."""
         of_materials = means_by(self.material, values, weights)
         trust = self.of_batches(weights, np.ones(weights.shape))
+        if self.standard is not None:
+            trust[self.standard] *= 1000
         for _ in range(20):
             of_batches = self.of_batches(values - of_materials[self.material], weights)
             of_batches -= (trust * of_batches).sum(axis=0) / trust.sum(axis=0)
@@ -60,6 +63,8 @@ class Guides(Layout):
         self.batch_names: list[str] = names.tolist()
         self.events = [one.events for one in samples]
         self.are_controls = materials != [SAMPLES]
+        if not self.are_controls:  # Midway, the largest batch's valleys would be half filled.
+            self.standard = int(self.batch_sums(np.array(list(map(len, self.events)))).argmax())
 
 
 def beyond_noise(squares: np.ndarray, noise: np.ndarray) -> np.ndarray:

@@ -40,8 +40,8 @@ def curve_through(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The points of a smooth, rising curve.
 
-    A quantile in a valley or a tail moves far when a few cells more lie on one side, so it counts for
-    little. Following it would tear a population, and a kink in the curve would put a valley in one.
+    A quantile in a valley or a tail moves far when a few cells more lie on one side, so it counts
+    for little. Following it would tear a population, and a kink would put a valley in one.
     """
     is_free = piles.is_free(before) & piles.is_free(after)
     if is_free.sum() < 3 or not np.ptp(before[is_free]):

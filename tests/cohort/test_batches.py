@@ -58,7 +58,7 @@ def test_without_controls_each_batch_keeps_its_shares_and_a_patient_its_own_cell
     alignment = aligned_by(samples)
     first, second = (centres(alignment, at, shares=shares[at]) for at in (0, 1))
     np.testing.assert_allclose(first, second, atol=0.2)
-    assert first[2, 1] - first[0, 1] == pytest.approx(4 * 1.075, rel=0.05)
+    assert first[2, 1] - first[0, 1] == pytest.approx(4, rel=0.05)
     own = alignment(samples[0].events, "0")[:300, 2]
     assert own.mean() > 9 and own.std() == pytest.approx(0.3, rel=0.2)
 
@@ -117,9 +117,9 @@ SHEET = {"Subject": "C|C|1|2|3|4", "Batch": "x|y|x|x|y|y", "Condition": "a|a|a|b
 
 
 @pytest.mark.parametrize("marks", ["yes|yes||||", "TRUE|1|FALSE|0|no|NA", "pool|Pool||||"])
-@pytest.mark.parametrize("subjects", ["C|C|1|2|3|4", "Cx|Cy|1|2|3|4"])
-def test_controls_are_aligned_by_default_kept_apart_and_never_tested(study, marks, subjects):
-    found = study(**SHEET | {"Subject": subjects}, Control=marks)
+@pytest.mark.parametrize("change", [{}, {"Subject": "Cx|Cy|1|2|3|4", "Condition": "||a|b|a|b"}])
+def test_controls_are_aligned_by_default_kept_apart_and_never_tested(study, marks, change):
+    found = study(**SHEET | change, Control=marks)
     assert found.settings.normalisation == "batches" and len(found.samples.members("1")) == 6
     assert len(found.guiding["1"]) == 2 and len(set(found.guiding["1"].values())) == 1
     assert sorted(found.design.outcome.values) == [f"{at}.fcs" for at in range(2, 6)]
@@ -138,8 +138,13 @@ def test_a_control_column_that_means_something_else_aligns_nothing(study):
 @pytest.mark.parametrize(
     ("given", "message"),
     [
-        ({"Control": "yes|||||"}, "batch 'y' has none"),
-        ({"Control": "||x|x|x|x"}, "shares no control"),
+        ({"Control": "yes|yes||||", "Batch": "x|y|x|x|y|z"}, "batch 'z' has none"),
+        ({"Control": "A|A|B|B||", "Batch": "x|y|u|v|x|y"}, "shares no control"),
+        ({"Control": "yes|||||"}, "not on line 3"),
+        ({"Control": "||x||x|"}, "each in one batch only"),
+        ({"Control": "||x|x||", "Batch": "x|x|x|x|x|x"}, "each in one batch only"),
+        ({"Control": "yes|yes|n0|||"}, "each in one batch only"),
+        ({"Control": "FMO|FMO||||"}, "cannot align batches"),
         ({"Control": "case|case|case|control|case|control"}, "rename it"),
         ({"normalisation": "batches", "Batch": "x|x|x|x|y|y"}, "under 3 subjects"),
         ({"normalisation": "batches", "Batch": "x|x|x|x|y|"}, "gives none for 5.fcs"),
@@ -161,5 +166,17 @@ def test_an_outcome_that_goes_with_the_batch_is_refused_even_if_the_tests_ignore
 def test_a_new_batch_needs_a_control_that_the_model_knows(study):
     rows = study(Subject="C|1|2", Batch="z|z|x", Control="yes||", normalisation="none").samples.rows
     assert list(further_guiding_rows(rows, ["x"], ["B", "C"]).values()) == ["C"]
-    with pytest.raises(lg.InputError, match="Batch 'z' has none of the model's controls"):
-        further_guiding_rows(rows, ["x"], ["A", "B"])
+    for materials in ["A", "B"], ["A"]:
+        with pytest.raises(lg.InputError, match="Batch 'z' has none of the model's controls"):
+            further_guiding_rows(rows, ["x"], materials)
+    rows = study(Batch="z|z|z", Condition="a|a|a").samples.rows
+    with pytest.raises(lg.InputError, match="Every sample of the new batch 'z' is 'a'"):
+        further_guiding_rows(rows, ["x"], [""])
+
+
+def test_by_default_only_tubes_with_controls_are_aligned_from_the_first_batch_on(study):
+    found = study(Subject="C|1|1", Tube="A|A|B", Batch="x|x|x", Control="yes||")
+    assert list(found.guiding) == ["A"]
+    alignment = aligned_by([Measured("0", "C", cells(0)[0])])
+    alignment.add([Measured("1", "C", cells(1)[0])])
+    np.testing.assert_allclose(centres(alignment, 1), CENTRES, atol=0.15)

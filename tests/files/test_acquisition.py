@@ -54,6 +54,15 @@ def test_a_fault_is_removed_and_named(clean, changes, said):
     assert len(clean(columns(**changes), clean_acquisition=False).rows) == N
 
 
+@pytest.mark.parametrize(
+    ("rows", "time"), [(-1, 0), (0, 1e9), (50, 1e9), (slice(6000, 6800), np.nan)]
+)
+def test_odd_times_neither_hide_a_fault_nor_make_one(clean, rows, time):
+    own = columns(CD4=0.01)
+    own["Time"][rows] = time
+    assert 800 <= clean(own).notes["dropped_acquisition"] < 900
+
+
 def test_a_gap_is_named_and_costs_no_event(clean):
     own = columns()
     own["Time"][5000:] += 30

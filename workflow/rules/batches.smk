@@ -16,6 +16,7 @@ rule weigh_batches:
     params:
         tubes=plan.members(*plan.tubes),
         batches=lambda w: list(map(plan.batches, plan.tubes)),
+        controls=lambda w: list(map(plan.controls, plan.tubes)),
     script:
         "../scripts/weigh_batches.py"
 

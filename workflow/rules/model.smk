@@ -49,6 +49,7 @@ rule list_subjects:
         **needs.holdouts(splits=settings.repeats),
     params:
         classes=plan.classes_to_train,
+        controls=sorted({row.subject for row in plan.rows() if row.control}),
     script:
         "../scripts/list_subjects.py"
 

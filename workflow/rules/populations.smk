@@ -64,6 +64,7 @@ rule describe:
         names=lambda w: plan.given_names,
         divide=lambda w: settings.divisions,
         batches=lambda w: plan.batches(w.tube) if HAS_BATCHES else None,
+        controls=lambda w: plan.controls(w.tube),
         seed=settings.seed,
     script:
         "../scripts/describe.py"

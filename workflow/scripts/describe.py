@@ -17,5 +17,7 @@ with current_job() as job:
     tree, edits = edited(found, params.names, params.divide, panel, pool)
     save(job.output.tree, tree)
     job.output.edits.write_text(to_json(edits), "utf-8")
-    for name, table in vars(describe(tube, tree, params.seed, params.batches)).items():
+    for name, table in vars(
+        describe(tube, tree, params.seed, params.batches, params.controls)
+    ).items():
         write_table(table, getattr(job.output, name))

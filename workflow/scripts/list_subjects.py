@@ -6,5 +6,6 @@ from levelgate.pipeline.job import current_job
 
 with current_job() as job:
     held_out, features = read_table(job.input.held_out), load_features(job.input.features)
-    table = subjects_table(job.params.classes, held_out, features, load_model(job.input.model))
+    model = load_model(job.input.model)
+    table = subjects_table(job.params.classes, held_out, features, model, job.params.controls)
     write_table(table, job.output.table)

@@ -83,4 +83,5 @@ def _agreed(guides: Guides, counts: np.ndarray, means: np.ndarray, weights: np.n
     gaps = agreed[guides.material] - means
     residuals = gaps - guides.of_batches(gaps, weights)[guides.batch]
     noise = (weights * residuals**2).sum(axis=0) / max(guides.freedom, 1)
-    return Means(agreed, noise, (guides.batch_medians(counts) >= _FEWEST).sum(axis=0) > 1)
+    is_common = guides.batch_medians(counts) >= _FEWEST
+    return Means(agreed, noise, is_common.sum(axis=0) >= min(len(is_common), 2))

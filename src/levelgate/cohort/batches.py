@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from levelgate.batches import SAMPLES
+from levelgate.cohort.conditions import condition_key
+from levelgate.cohort.controls import UNNAMED
 from levelgate.cohort.samples import SheetRow
 from levelgate.errors import InputError, listing
 from levelgate.preprocess.guide import Guide
@@ -26,8 +28,7 @@ def by_batch(rows: Sequence[SheetRow]) -> dict[str, list[SheetRow]]:
 def guiding_rows(rows: Sequence[SheetRow]) -> Guiding:
     """Of one tube: its controls or, without any, some samples of each batch."""
     _require_batches(rows)
-    if len(batches := by_batch(rows)) == 1:
-        return {}
+    batches = by_batch(rows)
     if controls := [row for row in rows if row.control]:
         _require_links(controls, list(batches))
         return {row: row.control for row in controls}
@@ -42,21 +43,35 @@ def further_guiding_rows(
     batches = by_batch(rows)
     if materials == [SAMPLES]:
         new = {name: own for name, own in batches.items() if name not in known}
+        for name, own in new.items():
+            _require_a_mix(name, own)
         return _samples(new)
     guides: Guiding = {}
+    stored = {condition_key(name): name for name in materials}
     for name, own in batches.items():
-        controls = [row for row in own if row.control]
-        if len(materials) == len({row.control for row in controls}) == 1:
-            guides |= dict.fromkeys(controls, materials[0])
-        elif usable := {row: row.control for row in controls if row.control in materials}:
+        controls = {row: condition_key(row.control) for row in own if row.control}
+        if materials == [UNNAMED] and len(set(controls.values())) == 1:
+            guides |= dict.fromkeys(controls, UNNAMED)
+        elif usable := {row: stored[key] for row, key in controls.items() if key in stored}:
             guides |= usable
         elif controls or name not in known:
+            marked = listing(dict.fromkeys(row.control for row in controls)) or "no row"
             raise InputError(
                 f"Batch '{name}' has none of the model's controls ({listing(materials)}) in tube "
-                f"{own[0].tube}, so it cannot be aligned with the model's batches. Add its run of "
-                "one of them to the sheet, as that subject, with yes in a column `control`."
+                f"{own[0].tube}: the sheet marks {marked} there. To align it with the model's "
+                "batches, list its run of one of them as that subject, with yes in a column "
+                "`control`."
             )
     return guides
+
+
+def _require_a_mix(batch: str, rows: list[SheetRow]) -> None:
+    if len(conditions := {row.condition for row in rows}) == 1 and all(conditions):
+        raise InputError(
+            f"Every sample of the new batch '{batch}' is '{rows[0].condition}'. Without controls, "
+            "aligning it with the model's batches would remove what sets that condition apart. "
+            "Use a model whose run had `normalisation: none`."
+        )
 
 
 def rows_to_draw(rows: Sequence[SheetRow]) -> list[SheetRow]:
@@ -65,6 +80,22 @@ def rows_to_draw(rows: Sequence[SheetRow]) -> list[SheetRow]:
     controls = by_batch([row for row in rows if row.control])
     drawn = controls if len(controls) == len(batches) else batches
     return [row for own in drawn.values() for row in own[: max(_DRAWN // len(batches), 1)]]
+
+
+def aligned_through(guiding: Guiding) -> str:
+    if not guiding:
+        return "the stored corrections"
+    if SAMPLES in guiding.values():
+        return "the samples themselves"
+    return f"the controls ({listing(sorted(set(guiding.values())))})"
+
+
+def describe_controls(guiding: Guiding) -> list[str]:
+    """A line for each batch, in which a run under the wrong name or batch shows."""
+    batches = by_batch([row for row in guiding if guiding[row]])
+    return [
+        f"  {name}: {listing(sorted(guiding[row] for row in own))}" for name, own in batches.items()
+    ]
 
 
 def guides_of(rows: Guiding) -> list[Guide]:
@@ -86,8 +117,8 @@ def _samples(batches: dict[str, list[SheetRow]]) -> Guiding:
         if len({row.subject for row in own}) < FEWEST_SUBJECTS:
             raise InputError(
                 f"Batch '{name}' has under {FEWEST_SUBJECTS} subjects in tube {own[0].tube}. "
-                "Aligning it through its own samples would remove what sets them apart. Count it "
-                "with a like batch, or leave the batches unaligned."
+                "Aligning it through its own samples would remove what sets them apart. Give it "
+                "the name of a like batch, or run the study with `normalisation: none`."
             )
         rows += own[:each]
     return dict.fromkeys(rows, SAMPLES)
@@ -108,6 +139,5 @@ def _require_links(controls: Sequence[SheetRow], batches: list[str]) -> None:
     if apart := [f"'{name}'" for name in batches if name not in linked]:
         raise InputError(
             f"Batch {listing(apart)} shares no control with batch '{controls[0].batch}' in tube "
-            f"{tube}. A control is one material that is run in each batch: give its runs the same "
-            "subject. If the column `control` marks healthy subjects, rename it."
+            f"{tube}, so nothing shows how they differ. Add one, or set `normalisation: none`."
         )

@@ -1,17 +1,21 @@
 """Control samples: one material that is measured again in each batch."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 
 from levelgate.cohort.cells import is_no, is_yes
 from levelgate.cohort.conditions import APART, Records, condition_key, spellings
 from levelgate.cohort.headers import Headers, header_key
-from levelgate.errors import Problems
+from levelgate.errors import Problems, listing
+
+Record = dict[str, str]
 
 CONTROL = " control"  # In a record: the name of its material. No header starts with a space.
+UNNAMED = "control"  # The material of runs that have no name in common.
 _HEADERS = ["control", "controls", "iscontrol", "controlsample", "batchcontrol"]
 _YES = {"control", "ctrl", "anchor", "reference", "ref"}
 _NO = {"sample", "other"}
-_THE_ONE = "control"
+_OF_STAINS = re.compile(r"fmo|unstain|isotype|single|comp|bead|blank", re.I)
 
 
 def control_column(headers: Headers) -> str | None:
@@ -19,11 +23,17 @@ def control_column(headers: Headers) -> str | None:
 
 
 def mark_controls(
-    sheet: object, records: Records, headers: Headers, outcome: str, problems: Problems
+    sheet: object,
+    records: Records,
+    headers: Headers,
+    outcome: str,
+    has_model: bool,
+    problems: Problems,
 ) -> None:
     """A yes makes a row a control, of its subject's material. Any other word names the material.
 
-    A control has no condition, and is kept `APART` from its runs in the other batches.
+    A control has no condition, and is kept `APART` from its runs in the other batches. With a
+    stored model, those batches need not be in the sheet.
     """
     column = control_column(headers)
     if column is None or column == outcome or "batch" not in headers.places:
@@ -37,12 +47,18 @@ def mark_controls(
             "the column means something else, rename it."
         )
         return
+    if of_stains := [one[column] for one in named if _OF_STAINS.search(one[column])]:
+        problems.add(
+            f"{sheet}: its column '{column}' holds '{of_stains[0]}', which cannot align batches. "
+            "`exclude` such rows, and mark only fully stained samples that are run in each batch."
+        )
     names = spellings(one[column] for one in named)
     for record in marked:
         record[CONTROL] = names.get(record[column]) or record["subject"]
-    if _are_one_material(marked, records, outcome):
-        for record in marked:
-            record[CONTROL] = _THE_ONE
+    if not has_model:
+        _join_lone_runs(marked, outcome)
+        _require_repeats(sheet, marked, outcome, problems)
+    _require_marks(sheet, records, problems)
     for record in marked:
         record["condition"] = record[outcome] = ""
         record[APART] = f" {record['batch']}"
@@ -56,11 +72,47 @@ def _is_marked(cell: str) -> bool:
     return is_yes(cell) or condition_key(cell) in _YES
 
 
-def _are_one_material(marked: list[dict[str, str]], records: Records, outcome: str) -> bool:
-    """Whether each batch has one, under a name of its own, and they are no group of the study."""
+def _join_lone_runs(marked: list[Record], outcome: str) -> None:
+    """One run in each batch, each under its own name and without a condition, is one material."""
     in_batches = Counter((one["tube"], one["batch"]) for one in marked)
     of_materials = Counter((one["tube"], one[CONTROL]) for one in marked)
-    others = {condition_key(one[outcome]) for one in records.values() if not one[CONTROL]} - {""}
-    may_be_a_group = any(one[outcome] for one in marked) and len(others) == 1
     is_lone = {*in_batches.values(), *of_materials.values()} == {1}
-    return is_lone and len({one["batch"] for one in marked}) > 1 and not may_be_a_group
+    if (
+        is_lone
+        and len({one["batch"] for one in marked}) > 1
+        and not any(one[outcome] for one in marked)
+    ):
+        for record in marked:
+            record[CONTROL] = UNNAMED
+
+
+def _require_repeats(sheet: object, marked: list[Record], outcome: str, problems: Problems) -> None:
+    """A study's first batch can have controls too, but then nothing may suggest a group."""
+    batches = defaultdict(set)
+    for record in marked:
+        batches[record[CONTROL]].add(record["batch"])
+    is_first_batch = len({one["batch"] for one in marked}) == 1
+    lone = [one for one in marked if len(batches[one[CONTROL]]) == 1]
+    if lone := [one for one in lone if one[outcome] or not is_first_batch]:
+        names = listing(dict.fromkeys(f"'{one[CONTROL]}' ({one['file']})" for one in lone), 6)
+        problems.add(
+            f"{sheet}: marks as controls {names}, each in one batch only. A control is one "
+            "material that is run in each batch: give its runs the same subject, and no condition. "
+            "If the column marks healthy subjects, rename it."
+        )
+
+
+def _require_marks(sheet: object, records: Records, problems: Problems) -> None:
+    """A control's run that lacks its mark would be tested as a subject."""
+    runs = {(one["subject"], one["tube"], one["batch"]) for one in records.values() if one[CONTROL]}
+    controls = {run[:2] for run in runs}
+    for line, one in records.items():
+        if (one["subject"], one["tube"]) in controls and (
+            one["subject"],
+            one["tube"],
+            one["batch"],
+        ) not in runs:
+            problems.add(
+                f"{sheet}: '{one['subject']}' is a control in other batches, but not on line "
+                f"{line}. Mark it there too, or give that row another subject."
+            )

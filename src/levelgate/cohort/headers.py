@@ -120,14 +120,15 @@ class Headers:
             )
         return str(column)
 
-    def describe(self) -> str:
-        """How the columns are read, in one line."""
+    def describe(self, control: str | None = None) -> str:
+        """How the columns are read, in one line. `control` is the one that marks controls."""
         read = [
             name if self.header(name) == name else f"{name} from '{self.header(name)}'"
             for name in self.places
             if name in HEADERS
         ]
+        read += [control] if control else []
         sentences = [f"Sheet: {listing(read)}."]
-        if others := [f"'{name}'" for name in self.attributes]:
+        if others := [f"'{name}'" for name in self.attributes if name != control]:
             sentences.append(f"Other columns: {listing(others, 12)}.")
         return " ".join(sentences)

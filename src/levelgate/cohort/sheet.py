@@ -51,6 +51,7 @@ def read_sheet(
     outcome: str = "condition",
     *,
     is_to_predict: bool = False,
+    has_model: bool = False,
 ) -> Sheet:
     """The rows whose files exist. Every fault is added to `problems`.
 
@@ -71,7 +72,7 @@ def read_sheet(
     for record in records.values():
         record["batch"] = batches[record["batch"]]
     column = headers.called(outcome) or "condition"
-    mark_controls(sheet, records, headers, column, problems)
+    mark_controls(sheet, records, headers, column, has_model or is_to_predict, problems)
     for name in dict.fromkeys(["condition", column]):
         unify_conditions(sheet, records, name, problems)
     if not is_to_predict:

@@ -1,6 +1,6 @@
 """Counting, labelling and scoring new subjects with a model."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -79,11 +79,17 @@ def _align_batches(model: Model, rows: Sequence[SheetRow]) -> dict[str, str]:
         guiding = further_guiding_rows(own, alignment.corrections, alignment.materials)
         align_batches(calibration, guides_of(guiding))
         materials = {row.batch: material for row, material in guiding.items()}
+        n_controls = Counter(row.batch for row in guiding)
         for row in own:
             if row.batch not in materials:
                 cautions[row.file] = f"taken to be from the training batch '{row.batch}'"
             elif materials[row.batch] == SAMPLES:
-                cautions[row.file] = "aligned through the other samples of its batch"
+                cautions[row.file] = (
+                    "aligned through the other samples of its batch, which gives wrong calls "
+                    "unless they are a mix of conditions like the training cohort"
+                )
+            elif len(alignment.materials) > 1 == n_controls[row.batch]:
+                cautions[row.file] = "its batch was aligned through only one control"
     return cautions
 
 

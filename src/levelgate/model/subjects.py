@@ -1,6 +1,6 @@
 """Each subject's scores, so that a doubtful diagnosis stands out."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,11 @@ from levelgate.model.trained import Model
 
 
 def subjects_table(
-    classes: Classes, held_out: pd.DataFrame, features: Sequence[Features], model: Model
+    classes: Classes,
+    held_out: pd.DataFrame,
+    features: Sequence[Features],
+    model: Model,
+    controls: Collection[str] = (),
 ) -> pd.DataFrame:
     joined = Features.joined(features)
     final = dict(zip(joined.keys, model.scores(joined.values), strict=True))
@@ -34,12 +38,14 @@ def subjects_table(
     subjects["note"] = np.select(
         [
             lacking != "",
+            subjects.subject.isin(list(controls)) & (subjects.condition == ""),
             subjects.condition == "",
             is_untrained,
             subjects.misclassified_share >= 0.5,
         ],
         [
             np.char.add("no combined score: lacks tube ", lacking),
+            "a control, in the batch under visit: scored by the final model",
             "unlabelled: scored by the final model",
             "its group was not trained on: scored by the final model",
             "doubtful: misclassified in half of its splits or more",

@@ -3,13 +3,15 @@
 import re
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from levelgate.batches import SAMPLES
-from levelgate.cohort.batches import guides_of, rows_to_draw
+from levelgate.cohort.batches import aligned_through, describe_controls, guides_of, rows_to_draw
 from levelgate.cohort.classes import Classes
+from levelgate.cohort.controls import control_column
 from levelgate.cohort.design import StudyDesign
 from levelgate.cohort.paths import chunks, safe_names
 from levelgate.cohort.samples import SheetRow, VisitFiles
@@ -38,7 +40,7 @@ class Plan(Study):
             self._refuse_confounded_batches()
         if self.sheet and lines:
             table = f"Every decision, with its reason: {self.folder}/tables/channels.tsv"
-            lines = [self.content.headers.describe(), *self._describe_design(), *lines, table]
+            lines = [self._describe_sheet(), *self._describe_design(), *lines, table]
             print("\n".join(lines), file=sys.stderr)
         self.tube_names = safe_names(self.samples.by_tube)
         self.tubes = list(self.tube_names)
@@ -50,7 +52,7 @@ class Plan(Study):
 
     def _refuse_confounded_batches(self) -> None:
         tubes = [tube for tube, rows in self.guiding.items() if SAMPLES in rows.values()]
-        if tubes and not self.pinned:
+        if tubes:
             from levelgate.inference.confounding import refuse_alignment  # No job needs it.
 
             for tube in tubes:
@@ -59,21 +61,21 @@ class Plan(Study):
     @property
     def aligned_through(self) -> str:
         """Empty unless batches are aligned."""
-        if self.settings.normalisation != "batches":
-            return ""
-        if materials := {one for rows in self.guiding.values() for one in rows.values()} - {
-            SAMPLES
-        }:
-            return f"the controls ({listing(sorted(materials))})"
-        return (
-            "the stored corrections"
-            if self.pinned and not any(self.guiding.values())
-            else "the samples themselves"
-        )
+        tubes = defaultdict(list)
+        for tube, guiding in self.guiding.items():
+            tubes[aligned_through(guiding)].append(tube)
+        if len(tubes) == 1 and len(self.guiding) == len(self.samples.by_tube):
+            return next(iter(tubes))
+        return " and ".join(f"{way} in tube {listing(own)}" for way, own in tubes.items())
+
+    def _describe_sheet(self) -> str:
+        headers = self.content.headers
+        return headers.describe(control_column(headers) if self.design.controls else None)
 
     def _describe_design(self) -> list[str]:
         lines = self.design.describe() + describe_merges(self.given_names)
         lines += [f"Batches are aligned through {way}." for way in [self.aligned_through] if way]
+        lines += describe_controls(next(iter(self.guiding.values()), {}))[:20]
         lines += [f"The populations are those of {model}." for model in self.stored_models]
         if self.design.why_no_tests:
             return lines
@@ -129,6 +131,10 @@ class Plan(Study):
 
     def batches(self, tube: str) -> dict[str, str]:
         return self.samples.compared_batches(self.tube_names[tube])
+
+    def controls(self, tube: str) -> dict[str, str]:
+        """The material of each control's file."""
+        return {row.file: row.control for row in self.rows(tube) if row.control}
 
     def drawn_rows(self, tube: str) -> list[SheetRow]:
         return rows_to_draw(self.rows(tube))

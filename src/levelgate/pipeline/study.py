@@ -54,12 +54,14 @@ class Study:
                 self.given_names = read_names(Source(settings.population_names))
 
     def _plan_alignment(self) -> None:
-        rows, way = self.samples.rows, self.settings.normalisation
+        by_tube, way = self.samples.by_tube, self.settings.normalisation
+        tubes = list(by_tube) if way == "batches" else []
         if way == "auto":
-            has_batches = len({row.batch for row in rows}) > 1
-            way = "batches" if has_batches and any(row.control for row in rows) else "none"
+            tubes = [tube for tube, rows in by_tube.items() if any(row.control for row in rows)]
+            way = "batches" if tubes else "none"
             self.settings = self.settings.model_copy(update={"normalisation": way})
-        for tube, own in self.samples.by_tube.items() if way == "batches" else []:
+        for tube in tubes:
+            own = by_tube[tube]
             if not self.pinned:
                 self.guiding[tube] = guiding_rows(own)
             elif stored := self.pinned[tube]["alignment"]:
@@ -87,7 +89,8 @@ class Study:
         self.sheet, folder = locate_sheet(samples, data)
         outcome = self.settings.outcome
         column = outcome if isinstance(outcome, str) else "condition"
-        return read_sheet(self.sheet, folder, problems, column)
+        has_model = bool(self.settings.populations_from or self.settings.calibration)
+        return read_sheet(self.sheet, folder, problems, column, has_model=has_model)
 
     def _simulated_rows(self) -> Sheet:
         settings = self.settings

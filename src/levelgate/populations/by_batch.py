@@ -14,6 +14,7 @@ MARK = "made_by_batch"
 _FOLD, _EXPLAINED, _LEVEL = 9, 1 / 3, 0.01
 _FEWEST_EVENTS = 50  # Of a sample whose quantiles are worth comparing.
 _COLUMNS = ["tube", "kind", "population", "name", "explained_before", "explained", "p_value", MARK]
+_COLUMNS += ["mean_share", "left_in_controls"]
 
 
 def _of_subjects(
@@ -61,21 +62,38 @@ def populations_by_batch(counted: pd.DataFrame, batches: Mapping[str, str]) -> p
     return table.rename_axis("population").reset_index()
 
 
-def _markers_by_batch(tube: Tube, batches: Mapping[str, str], key: str) -> pd.DataFrame:
-    """From five quantiles of each sample."""
-    labels = tube.calibration.labels
+def _quantiles(tube: Tube, key: str) -> pd.DataFrame:
+    """Five of each marker, for each file."""
     notes = {file: own for file, own in tube.notes.items() if own["events_used"] >= _FEWEST_EVENTS}
     quantiles = [np.ravel(own[key][1:-1]) for own in notes.values()]
-    values = pd.DataFrame(quantiles, list(notes), labels * 5, float)
-    return explained(_of_subjects(values, tube.samples().set_index("file"), batches))
+    return pd.DataFrame(quantiles, list(notes), tube.calibration.labels * 5, float)
 
 
-def batches_table(tube: Tube, nodes: pd.DataFrame, batches: Mapping[str, str]) -> pd.DataFrame:
-    """Of a tube's markers and populations. `nodes` has the columns of `populations_by_batch`."""
-    markers = _markers_by_batch(tube, batches, "summary").drop(columns="p_value")
+def _markers(tube: Tube, batches: Mapping[str, str], controls: Mapping[str, str]) -> pd.DataFrame:
+    samples = tube.samples().set_index("file")
+
+    def by_batch(values: pd.DataFrame) -> pd.Series:
+        return explained(_of_subjects(values, samples, batches)).explained
+
+    def between_runs(values: pd.DataFrame) -> pd.Series:
+        own = values[values.index.isin(list(controls))]
+        gaps = own - own.groupby(own.index.map(controls)).transform("mean")
+        return gaps.abs().sum().groupby(level=0).sum()
+
+    after = _quantiles(tube, "summary")
+    table = pd.DataFrame({"explained": by_batch(after)})
     if tube.calibration.is_aligned:
-        markers["explained_before"] = _markers_by_batch(tube, batches, "summary_before").explained
-    markers = markers.rename_axis("name").reset_index().assign(kind="marker", **{MARK: False})
+        before = _quantiles(tube, "summary_before")
+        table["explained_before"] = by_batch(before)
+        table["left_in_controls"] = between_runs(after) / between_runs(before).replace(0, np.nan)
+    return table.rename_axis("name").reset_index()
+
+
+def batches_table(
+    tube: Tube, nodes: pd.DataFrame, batches: Mapping[str, str], controls: Mapping[str, str]
+) -> pd.DataFrame:
+    """Of a tube's markers and populations. `nodes` has the columns of `populations_by_batch`."""
+    markers = _markers(tube, batches, controls).assign(kind="marker", **{MARK: False})
     populations = nodes.rename(columns=lambda name: name.removeprefix("batch_"))
     table = pd.concat([markers, populations.assign(kind="population")]).assign(tube=tube.name)
     return table.reindex(columns=_COLUMNS)

@@ -1,6 +1,6 @@
 """A tube's populations as an analyst wants them: counted on all events, and described."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -32,9 +32,13 @@ class Description:
 
 
 def describe(
-    tube: Tube, tree: PopulationTree, seed: int, batches: Mapping[str, str] | None = None
+    tube: Tube,
+    tree: PopulationTree,
+    seed: int,
+    batches: Mapping[str, str] | None = None,
+    controls: Collection[str] = (),
 ) -> Description:
-    """`batches` gives that of each file, where the run has several."""
+    """`batches` gives that of each file, where the run has several. `controls` are in no mean."""
     selected, store, channels = SelectedEvents.of(tube), tube.store, tube.calibration.labels
     samples, n = replace(tube, members=selected.members).samples(), len(tree.leaves)
     levels = Levels(len(samples), n, len(channels))
@@ -46,7 +50,8 @@ def describe(
     counts, columns = levels.counts, [f"median {label}" for label in channels]
 
     every = counts_table(samples, tree, tree.shown, counts)
-    nodes = _nodes_table(tree, every)
+    is_control = every.file.isin(list(controls))
+    nodes = _nodes_table(tree, every if is_control.all() else every[~is_control])
     if batches is not None:
         nodes = nodes.merge(populations_by_batch(every, batches), "left")
     repeated = {file: store.notes[file]["repeated_events"] for file in samples.file}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import combinations, compress, pairwise
 from typing import Self
 
 import numpy as np
@@ -17,6 +18,7 @@ _FEWEST_EVENTS = 200
 # stretch at its start or end, which looks as two joined files do.
 _MOST_REMOVED, _MOST_AT_AN_END = 1 / 3, 1 / 4
 _FLANK = 0.02  # Of the rows of a file without times must lie on each side of a fault.
+_GROSS = 0.7  # And it must change so much. Two samples of one study seldom do, in one channel.
 _WIDENING = 0.005  # Of the rows.
 _OTHER_RATE = np.log(2)
 _DARK = 1.3  # A fall by which half of the events lie where a twentieth did.
@@ -38,7 +40,7 @@ class Course:
             return cls(f"{OFF}: under {_FEWEST_EVENTS} events")
         clock = Clock.of(sample)
         if is_joined(sample) or (not clock and time_columns(sample)):
-            return cls(f"{OFF}: its rows were sorted, shuffled or joined")
+            return cls(f"{OFF}: its time runs backwards, or it was joined from several files")
         bins = Bins.of(sample.values, columns)
         if clock:
             bins.signs[:, -1] = clock.slowness(bins.edges)
@@ -48,7 +50,9 @@ class Course:
         if clock:
             return cls(UNSTEADY if is_too_much else CLEANED, _to_ticks(stretches, clock), clock)
         if is_too_much or not (passing := _passing(stretches, bins)):
-            return cls(f"{OFF}: it has no times, and its rows may have been sorted or joined")
+            return cls(
+                f"{OFF}: it changes along its rows, but has no times to show that they are in order"
+            )
         return cls(CLEANED, passing)
 
     @property
@@ -90,18 +94,20 @@ def _to_ticks(stretches: list[Stretch], clock: Clock) -> list[Stretch]:
 
 
 def _passing(stretches: list[Stretch], bins: Bins) -> list[Stretch]:
-    """Those after which the file is again as it was before. Sorting and joining make none such."""
+    """The gross ones within a file whose other parts are all alike, as no sorted or joined are."""
     ends = np.searchsorted(bins.edges, [[one.start, one.stop] for one in stretches])
     between = np.r_[0, ends.ravel(), len(bins.signs)].reshape(-1, 2)
     fewest = max(_FLANK * len(bins.signs), _FEWEST_EVENTS / 2 / bins.counted)
-    sound = [slice(*pair) for pair in between if pair[1] - pair[0] >= fewest]
-    passing = []
-    for one, (start, _) in zip(stretches, ends, strict=True):
-        before = [part for part in sound if part.start < start]
-        after = sound[len(before) :]
-        if before and after and bins.are_alike(before[-1], after[0]):
-            passing.append(one)
-    return passing
+    sound = [(start, stop) for start, stop in between if stop - start >= fewest]
+    halves = [
+        slice(*half)
+        for start, stop in sound
+        for half in pairwise([start, (start + stop) // 2, stop])
+    ]
+    if not sound or not all(bins.are_alike(*pair) for pair in combinations(halves, 2)):
+        return []
+    is_within = (ends[:, 0] > sound[0][0]) & (ends[:, 1] < sound[-1][1])
+    return [one for one in compress(stretches, is_within) if abs(one.fall) > _GROSS]
 
 
 def _worded(stretch: Stretch, label: str) -> str:

@@ -14,7 +14,7 @@ from levelgate.preprocess.guide import Guide
 from levelgate.preprocess.randomness import sample_rng
 
 _FEWEST_EVENTS = 200  # Of a batch's guides.
-_FEWEST_DRAWN = 20
+_FEWEST_DRAWN, _MOST_DRAWN = 20, 40_000
 
 
 def align_batches(calibration: Calibration, guides: Sequence[Guide]) -> None:
@@ -49,8 +49,9 @@ def before_and_after(
     drawn, stages = [], {"before": list[np.ndarray](), "after": list[np.ndarray]()}
     for file, source in files.items():
         sample = calibration.read(source)
-        sample.values = thinned(sample.values, GUIDING_EVENTS, np.random.default_rng(0))
+        sample.values = thinned(sample.values, _MOST_DRAWN, np.random.default_rng(0))
         events = calibration.gated(sample).events[:, : calibration.n_chosen]
+        events = thinned(events, GUIDING_EVENTS, np.random.default_rng(0))
         if len(events) >= _FEWEST_DRAWN:
             drawn.append(file)
             stages["before"].append(events.copy())

@@ -29,13 +29,31 @@ def time_columns(sample: Sample) -> list[int]:
         for at, one in enumerate(channels)
         if one.kind == "time" or _TIME.fullmatch(one.own_name) or _TIME.fullmatch(one.marker)
     ]
-    return [at for at in named if (values[:, at] != values[:1, at]).any()]
+    known = {at: values[np.abs(values[:, at]) < LARGEST, at] for at in named}
+    return [at for at, own in known.items() if (own != own[:1]).any()]
 
 
 def is_joined(sample: Sample) -> bool:
     """Whether a column says that its events come from several files."""
     columns = [at for at, name in enumerate(sample.header.names) if _OF_A_JOIN.fullmatch(name)]
     return bool((sample.values[:, columns] != sample.values[:1, columns]).any())
+
+
+def _forwards(written: np.ndarray) -> np.ndarray | None:
+    """The times, without the odd one that is missing or wild. None if they run backwards."""
+    times = written.astype(float)
+    if not (is_known := np.abs(times) < LARGEST).all():
+        times = np.interp(np.arange(len(times)), np.flatnonzero(is_known), times[is_known])
+    if not _is_rising(times):
+        from scipy.ndimage import median_filter
+
+        times = median_filter(times, 3, mode="mirror")
+    return np.maximum.accumulate(times) if _is_rising(times) else None
+
+
+def _is_rising(times: np.ndarray) -> bool:
+    latest = np.maximum.accumulate(times)
+    return bool((latest - times < _JITTER * (latest[-1] - latest[0])).all())
 
 
 @dataclass
@@ -46,15 +64,8 @@ class Clock:
     @classmethod
     def of(cls, sample: Sample) -> Self | None:
         """The finest of the time columns that run forwards, if any does."""
-        clocks = []
-        for at in time_columns(sample):
-            times = np.array(sample.values[:, at], float)
-            is_known = np.abs(times) < LARGEST
-            if is_known.any():
-                times[~is_known] = times[is_known][0]
-                latest = np.maximum.accumulate(times)
-                if ((latest - times)[is_known] < _JITTER * (latest[-1] - latest[0])).all():
-                    clocks.append(cls(at, latest))
+        each = {at: _forwards(sample.values[:, at]) for at in time_columns(sample)}
+        clocks = [cls(at, times) for at, times in each.items() if times is not None]
         return max(clocks, key=lambda clock: len(clock._ticks), default=None)
 
     @cached_property

@@ -31,7 +31,7 @@ def headline(
     `tables` holds those that the design allows, by name.
     """
     opening = "Simulated cohort. " if is_simulated else ""
-    technical = batch_remarks(tables["batches"], aligned_through) if "batches" in tables else []
+    technical = batch_remarks(tables.get("batches"), aligned_through)
     technical += acquisition_remarks(tables["qc"])
     if design.why_no_tests:
         types = tables["population_types"]

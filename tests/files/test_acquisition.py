@@ -63,6 +63,16 @@ def test_odd_times_neither_hide_a_fault_nor_make_one(clean, rows, time):
     assert 800 <= clean(own).notes["dropped_acquisition"] < 900
 
 
+def test_a_change_in_a_mass_cytometer_s_made_up_zeros_is_no_fault(clean):
+    own = panels.stains(panels.MASS, N, mass=True)
+    own = {
+        name: np.floor(values) - np.random.default_rng(0).random(N) for name, values in own.items()
+    }
+    for values in own.values():
+        values[FAULT] = values[FAULT].clip(min=0)
+    assert len(clean(own | {"Time": columns()["Time"]}).rows) == N
+
+
 def test_a_gap_is_named_and_costs_no_event(clean):
     own = columns()
     own["Time"][5000:] += 30

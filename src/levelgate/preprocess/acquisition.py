@@ -19,6 +19,7 @@ _FEWEST_EVENTS = 200
 _MOST_REMOVED, _MOST_AT_AN_END = 1 / 3, 1 / 4
 _FLANK = 0.02  # Of the rows of a file without times must lie on each side of a fault.
 _GROSS = 0.7  # And it must change so much. Two samples of one study seldom do, in one channel.
+_ONE_ION = 1.0  # Below it, a mass cytometer's values are made up by its software.
 _WIDENING = 0.005  # Of the rows.
 _OTHER_RATE = np.log(2)
 _DARK = 1.3  # A fall by which half of the events lie where a twentieth did.
@@ -41,7 +42,8 @@ class Course:
         clock = Clock.of(sample)
         if is_joined(sample) or (not clock and time_columns(sample)):
             return cls(f"{OFF}: its time runs backwards, or it was joined from several files")
-        bins = Bins.of(sample.values, columns)
+        is_mass = [bool(sample.header.channels[at].element) for at in columns]
+        bins = Bins.of(sample.values, columns, np.where(is_mass, _ONE_ION, -np.inf))
         if clock:
             bins.signs[:, -1] = clock.slowness(bins.edges)
         if not (stretches := Scan(bins).stretches()):
@@ -111,7 +113,7 @@ def _passing(stretches: list[Stretch], bins: Bins) -> list[Stretch]:
 
 
 def _worded(stretch: Stretch, label: str) -> str:
-    if abs(stretch.slowness) > _OTHER_RATE:
+    if abs(stretch.slowness) > min(_OTHER_RATE, 2 * abs(stretch.fall)):
         kind = "clog" if stretch.slowness > 0 else "burst"
     elif stretch.fall > _DARK:
         kind = f"{label} dark"

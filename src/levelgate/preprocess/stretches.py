@@ -35,7 +35,8 @@ class Bins:
     signs: np.ndarray  # (bins, channels × quantiles + 1). The last is the slowness.
 
     @classmethod
-    def of(cls, values: np.ndarray, columns: list[int]) -> Self:
+    def of(cls, values: np.ndarray, columns: list[int], floors: np.ndarray) -> Self:
+        """Values at or under a column's floor are all the same to it."""
         n_bins = min(len(values) // _FEWEST_IN_A_BIN, _MOST_BINS)
         edges = np.arange(n_bins + 1) * len(values) // n_bins
         size = len(values) // n_bins
@@ -46,7 +47,11 @@ class Bins:
         ordered = np.sort(events[:: len(events) // 3000 | 1].T)
         signs = np.zeros((n_bins, len(columns), len(QUANTILES)), np.float32)
         for at, cuts in enumerate(ordered[:, (QUANTILES * ordered.shape[1]).astype(int)].T):
-            is_below = (events <= cuts).view(np.uint8).reshape(counted, n_bins, -1)
+            is_below = (
+                (events <= np.maximum(cuts, floors, dtype=np.float32))
+                .view(np.uint8)
+                .reshape(counted, n_bins, -1)
+            )
             signs[..., at] = is_below.sum(axis=0, dtype=np.uint8) / np.float32(counted)
         return cls(edges, counted, np.pad(signs.reshape(n_bins, -1), [(0, 0), (0, 1)]))
 

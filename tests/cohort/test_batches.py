@@ -60,7 +60,7 @@ def test_without_controls_each_batch_keeps_its_shares_and_a_patient_its_own_cell
     np.testing.assert_allclose(first, second, atol=0.2)
     assert first[2, 1] - first[0, 1] == pytest.approx(4, rel=0.05)
     own = alignment(samples[0].events, "0")[:300, 2]
-    assert own.mean() > 9 and own.std() == pytest.approx(0.3, rel=0.2)
+    assert own.mean() == pytest.approx(9, abs=0.1) and own.std() == pytest.approx(0.3, rel=0.2)
 
 
 @pytest.mark.parametrize("material", ["A", ""])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from levelgate.arrays import Floats
-from levelgate.batches.guides import Guides, Layout, beyond_noise, means_by
+from levelgate.batches.guides import Guides, Layout, beyond_noise, means_by, medians_by
 from levelgate.batches.regions import Regions
 from levelgate.batches.smoothing import curve_through
 from levelgate.piles import Piles
@@ -124,9 +124,11 @@ class CurveFit:
         lower, higher = (np.quantile(own, 0.5, axis=0, method=way) for way in ("lower", "higher"))
         for at, piles in enumerate(self._piles):
             if piles.low is not None:
-                agreed[:, at] = np.minimum(agreed[:, at], 2 * lower[:, at] - piles.low)
+                most = 2 * lower[:, at] - piles.low
+                agreed[:, at] = agreed[:, at].clip(max=most)
             if piles.high is not None:
-                agreed[:, at] = np.maximum(agreed[:, at], 2 * higher[:, at] - piles.high)
+                least = 2 * higher[:, at] - piles.high
+                agreed[:, at] = agreed[:, at].clip(min=least)
 
     def weigh(
         self, regions: Regions, curves: list[Curves], earlier: np.ndarray | None
@@ -138,7 +140,7 @@ class CurveFit:
         """
         memberships = list(map(regions.memberships, self.moved(curves)))
         shares = np.array([own.mean(axis=1, dtype=float) for own in memberships])
-        medians = np.array([np.median(shares[rows], axis=0) for rows in self._rows])
+        medians = medians_by(self._run, shares)
         capped = np.minimum(shares, _MOST_WEIGHT * medians[self._run])
         of_runs = means_by(self._run, capped, self._trust[:, None])
         material = self._runs.material

@@ -35,11 +35,6 @@ class Layout:
     def of_batches(self, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
         return means_by(self.batch, values, weights)
 
-    def batch_medians(self, values: np.ndarray) -> np.ndarray:
-        return np.array(
-            [np.median(values[self.batch == at], axis=0) for at in np.unique(self.batch)]
-        )
-
     def batch_sums(self, values: np.ndarray) -> np.ndarray:
         return _sums(self.batch, values)
 
@@ -78,3 +73,9 @@ def _sums(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 def means_by(groups: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return _sums(groups, weights * values) / _sums(groups, weights)
+
+
+def medians_by(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
+    each = [values[groups == group] for group in range(groups.max() + 1)]
+    medians = [np.median(own, axis=0) for own in each]
+    return np.stack(medians)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from levelgate.arrays import Floats
-from levelgate.batches.guides import Guides, beyond_noise
+from levelgate.batches.guides import Guides, beyond_noise, medians_by
 from levelgate.batches.regions import Regions
 from levelgate.piles import Piles
 
@@ -62,7 +62,7 @@ def fit_shifts(
         noise = np.maximum(margin * aim.noise / totals, of_counting)
         if not guides.are_controls:
             noise += (_LEAST * spreads) ** 2
-        is_common = guides.batch_medians(counts) >= _FEWEST
+        is_common = medians_by(guides.batch, counts) >= _FEWEST
         shifts = whole * beyond_noise(whole**2, noise) * (is_common & aim.is_shared.astype(bool))
     return shifts, aim
 
@@ -83,5 +83,5 @@ def _agreed(guides: Guides, counts: np.ndarray, means: np.ndarray, weights: np.n
     gaps = agreed[guides.material] - means
     residuals = gaps - guides.of_batches(gaps, weights)[guides.batch]
     noise = (weights * residuals**2).sum(axis=0) / max(guides.freedom, 1)
-    is_common = guides.batch_medians(counts) >= _FEWEST
+    is_common = medians_by(guides.batch, counts) >= _FEWEST
     return Means(agreed, noise, is_common.sum(axis=0) >= min(len(is_common), 2))

@@ -51,7 +51,9 @@ def curve_through(
     weights = 1 / (spans[is_free] + np.median(spans[is_free]) + 1e-30) ** 2
     weights /= weights.sum()
 
-    basis = np.array([np.interp(before[is_free], points, unit) for unit in np.eye(POINTS)])
+    free = before[is_free]
+    hats = [np.interp(free, points, unit) for unit in np.eye(POINTS)]
+    basis = np.stack(hats)
     bends = np.diff(np.eye(POINTS), 2, axis=0)
     system = (basis * weights) @ basis.T + _STIFFNESS * bends.T @ bends
     moved = points + np.linalg.solve(system, basis @ (weights * (after - before)[is_free]))

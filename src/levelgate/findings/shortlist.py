@@ -59,5 +59,7 @@ class Shortlist:
         is_rival &= candidates.n_markers <= candidates.n_markers[row]
         rivals = np.append(row, np.flatnonzero(is_rival))
         counts = variants.counted.counts
-        shares = counts[:, rivals] / np.maximum(counts[:, candidates.parent[row], None], 1)
+        parent = int(candidates.parent[row])
+        wholes = counts[:, parent : parent + 1].clip(min=1)
+        shares = counts[:, rivals] / wholes
         return int(rivals[np.abs(outcome @ shares).argmax()])

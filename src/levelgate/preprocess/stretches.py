@@ -108,7 +108,9 @@ class Scan:
                 best, first = excess.max(), step * int(excess.argmax())
                 clearest = slice(first, first + size)
             # From the second size on, each window overlaps half of the next.
-            means = (means[:-1] + means[1:]) / 2 if size == 1 else (means[:-2:2] + means[2::2]) / 2
+            first_halves = means[:-1] if size == 1 else means[:-2:2]
+            second_halves = means[1:] if size == 1 else means[2::2]
+            means = (first_halves + second_halves) / 2
             step, size = size, 2 * size
         return clearest
 

@@ -3,6 +3,7 @@
 #   memory, time: one job exceeds what it declares. The scheduler must kill it and no other, and the
 #     run must end with the tables of a local run. A retry for memory must ask for double.
 #   interrupt: Ctrl-C must end the running job.
+# `run.sh local` makes only the local run. Calls with the same folder in LOCAL_RUN share it.
 # Needs root, `levelgate` on the path, and the Debian packages that .ci/run installs.
 set -euo pipefail
 scheduler=$1
@@ -25,7 +26,9 @@ stop() {
 }
 trap stop EXIT
 chmod 755 "$dir"
-mkdir "$dir"/{bin,local,cluster}
+mkdir "$dir"/{bin,cluster}
+local_run=${LOCAL_RUN:-$dir/local}
+mkdir -p "$local_run"
 
 within() {
   local tries=$((10 * $1))
@@ -43,9 +46,13 @@ pbs | lsf) source "$here/stand_in.sh" ;;
 esac
 
 cohort=(join_scores --config 'simulation={subjects: 32, events: 1000, tubes: [6]}' 'methods=[moments]' repeats=5)
-cd "$dir/local"
-levelgate run "${cohort[@]}" --cores 2 >"$dir/local.log" 2>&1
-declared=$(sed -n '/^localrule fit:/,/resources/s/.*mem_mb=\([0-9]*\).*/\1/p' "$dir/local.log")
+cd "$local_run"
+if [[ ! -e passed.log ]]; then
+  levelgate run "${cohort[@]}" --cores 2 >"$dir/local.log" 2>&1
+  cp "$dir/local.log" passed.log
+fi
+[[ $scheduler != local ]] || exit 0
+declared=$(sed -n '/^localrule fit:/,/resources/s/.*mem_mb=\([0-9]*\).*/\1/p' passed.log)
 cd "$dir/cluster"
 [[ $FAULT != time ]] || options+=(--set-resources fit:runtime=1)
 BALLAST_MB=$((declared + headroom)) PYTHONPATH=$here/ballast timeout 600 levelgate run "${cohort[@]}" \
@@ -67,5 +74,5 @@ wait $run
 (($(grep -c '^Trying to restart' "$dir/cluster.log") == 1))
 [[ $FAULT != memory ]] ||
   diff <(requests | sed -n 's/^fit //p' | sort -n) <(printf '%s\n' "$declared" $((2 * declared)))
-diff -r "$dir"/{local,cluster}/results/demo/tables
+diff -r {"$local_run","$dir/cluster"}/results/demo/tables
 echo "$scheduler: a job was killed for its $FAULT and retried. The tables equal a local run's."

@@ -9,7 +9,7 @@ from cohorts import levelgate
 from levelgate.io.tsv import read_table
 from levelgate.model.prediction import predict_sheet
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("batches")]
 GAINS = {"May": 1, "June": 6, "July": 0.3}
 
 

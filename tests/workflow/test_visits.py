@@ -8,6 +8,7 @@ from cohorts import levelgate
 
 from levelgate.io.tsv import read_table
 
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("visits")]
 SETTINGS = {
     "samples": "sheet.csv",
     "methods": ["gmm", "kmeans"],

@@ -48,7 +48,8 @@ def _normal_moment(d: int, degree: int) -> float:
 def _normal_spectrum(S: np.ndarray, degree: int) -> np.ndarray:
     """The moments for a normal density, whose power is normal too: by Gauss-Hermite quadrature."""
     nodes, weights = np.polynomial.hermite.hermgauss(degree // 2 + 1)
-    d, variances, axes = len(S), *np.linalg.eigh(S)
+    d = len(S)
+    variances, axes = np.linalg.eigh(S)
     if d > 2:  # Only sums that no rotation changes are needed, so use the density's own axes.
         each = [
             weights @ (nodes[:, None] / np.sqrt(variance)) ** np.arange(degree + 1)

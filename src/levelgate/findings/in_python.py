@@ -98,7 +98,7 @@ def _design(
     observed: ArrayLike | None,
 ) -> StudyDesign:
     def entries(name: str, given: object) -> pd.Series:
-        if np.ndim(given) != 1 or len(values := pd.Series(given)) != n:  # type: ignore[arg-type]
+        if np.ndim(given) != 1 or len(values := pd.Series(given)) != n:
             raise InputError(f"{name} must have one entry for each of the {n} samples.")
         return values.set_axis(map(str, range(n))).dropna()
 

@@ -4,16 +4,12 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from numbers import Integral
-from typing import Annotated
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import BeforeValidator
 
 from levelgate.errors import InputError
 
-# An array that may be stored as the lists of plain JSON.
-Floats = Annotated[np.ndarray, BeforeValidator(lambda given: np.asarray(given, float))]
 LARGEST = 1e30  # Past this, a value is no measurement, and float32 could not hold its square.
 MAX_EVENTS = 100_000_000
 MAX_CHANNELS = 1_000

@@ -6,8 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from levelgate.arrays import Floats, thinned
+from levelgate.arrays import thinned
 from levelgate.batches.curves import CurveFit, Curves, Quantiles
+from levelgate.batches.floats import Floats
 from levelgate.batches.guides import Guides, Measured
 from levelgate.batches.regions import Regions
 from levelgate.batches.shifts import Means, fit_shifts, shifted

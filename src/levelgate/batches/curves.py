@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from levelgate.arrays import Floats
+from levelgate.batches.floats import Floats
 from levelgate.batches.guides import Guides, Layout, beyond_noise, means_by, medians_by
 from levelgate.batches.regions import Regions
 from levelgate.batches.smoothing import curve_through
@@ -15,9 +15,7 @@ Drawing = Callable[[np.ndarray, np.ndarray, Piles], tuple[np.ndarray, np.ndarray
 
 _LEVELS = (np.arange(200) + 0.5) / 200  # The quantiles that stand for a material.
 _INNER = slice(4, -4)  # Those that a rare population cannot reach.
-_OWN = (
-    0.25  # The part that a batch's own shifts have, beside all batches', in how far they are kept.
-)
+_OWN = 0.25  # Of the evidence for a batch's curve is its own. The rest is that of all batches.
 _HALF_A_SAMPLE = 200  # So many events count half as much as very many.
 # A control's log share of a region may change by about so much when its cells move a little.
 # That is for the curves to undo.

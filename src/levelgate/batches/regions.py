@@ -9,7 +9,8 @@ from typing import Self
 
 import numpy as np
 
-from levelgate.arrays import Floats, thinned
+from levelgate.arrays import thinned
+from levelgate.batches.floats import Floats
 
 _MOST, _EVENTS_OF_ONE = 24, 200
 _FITTED = 12_000

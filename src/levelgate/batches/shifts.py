@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from levelgate.arrays import Floats
+from levelgate.batches.floats import Floats
 from levelgate.batches.guides import Guides, beyond_noise, medians_by
 from levelgate.batches.regions import Regions
 from levelgate.piles import Piles

@@ -107,11 +107,8 @@ def _require_marks(sheet: object, records: Records, problems: Problems) -> None:
     runs = {(one["subject"], one["tube"], one["batch"]) for one in records.values() if one[CONTROL]}
     controls = {run[:2] for run in runs}
     for line, one in records.items():
-        if (one["subject"], one["tube"]) in controls and (
-            one["subject"],
-            one["tube"],
-            one["batch"],
-        ) not in runs:
+        run = one["subject"], one["tube"], one["batch"]
+        if run[:2] in controls and run not in runs:
             problems.add(
                 f"{sheet}: '{one['subject']}' is a control in other batches, but not on line "
                 f"{line}. Mark it there too, or give that row another subject."

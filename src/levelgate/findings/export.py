@@ -72,9 +72,8 @@ def _before_and_after(calibration: Calibration, sample: Sample) -> tuple[np.ndar
     """A file's events as compensated, and after the transform and `normalisation`."""
     gated, usable = calibration.gated(sample), calibration.compensated(sample)
     linear = usable.events[np.searchsorted(usable.rows, gated.rows)]
-    return linear, calibration.normalised(gated.events, sample.header.source.batch).astype(
-        np.float32
-    )
+    aligned = calibration.normalised(gated.events, sample.header.source.batch)
+    return linear, aligned.astype(np.float32)
 
 
 def _unaligned(limits: Limits, linear: np.ndarray, aligned: np.ndarray) -> np.ndarray:

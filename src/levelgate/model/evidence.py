@@ -36,10 +36,8 @@ def evidence_table(
         drawn = [members[at] for at in thinned(np.arange(len(members)), _SUBJECTS, rng)]
         return SelectedEvents.of(replace(tube, members=drawn), selection)
 
-    tables, described = (
-        [],
-        types.filter(["tube", "population", "name", "mean_share", "made_by_batch"]),
-    )
+    described = types.filter(["tube", "population", "name", "mean_share", "made_by_batch"])
+    tables = []
     for label, name in enumerate(model.classes[1:], 1):
         score = _of_one_tube(model.classifier, label, baseline, first)
         shifts = score_shifts(own.populations, own.features, some(label), some(0), score).round(9)

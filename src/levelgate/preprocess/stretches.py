@@ -47,12 +47,9 @@ class Bins:
         ordered = np.sort(events[:: len(events) // 3000 | 1].T)
         signs = np.zeros((n_bins, len(columns), len(QUANTILES)), np.float32)
         for at, cuts in enumerate(ordered[:, (QUANTILES * ordered.shape[1]).astype(int)].T):
-            is_below = (
-                (events <= np.maximum(cuts, floors, dtype=np.float32))
-                .view(np.uint8)
-                .reshape(counted, n_bins, -1)
-            )
-            signs[..., at] = is_below.sum(axis=0, dtype=np.uint8) / np.float32(counted)
+            is_below = events <= np.maximum(cuts, floors, dtype=np.float32)
+            by_bin = is_below.view(np.uint8).reshape(counted, n_bins, -1)
+            signs[..., at] = by_bin.sum(axis=0, dtype=np.uint8) / np.float32(counted)
         return cls(edges, counted, np.pad(signs.reshape(n_bins, -1), [(0, 0), (0, 1)]))
 
     def are_alike(self, first: slice, second: slice) -> bool:

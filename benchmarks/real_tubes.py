@@ -28,6 +28,7 @@ from levelgate.populations.counting import counts_table
 from levelgate.populations.levels import FEWEST_EVENTS, Levels
 from levelgate.populations.lineages import arranged
 from levelgate.populations.profiles import Panel
+from levelgate.populations.tallies import Tally
 from levelgate.populations.tree import PopulationTree
 from levelgate.preprocess.calibrate import calibrate
 from levelgate.preprocess.outlier_scores import outlier_scores
@@ -100,9 +101,8 @@ class Counted:
     @classmethod
     def of(cls, samples: Sequence[np.ndarray], labels: Sequence[np.ndarray], n: int) -> Self:
         d = samples[0].shape[1]
-        levels = Levels(len(samples), n, d)
-        for at, pair in enumerate(zip(samples, labels, strict=True)):
-            levels.add(at, *pair)
+        pairs = zip(samples, labels, strict=True)
+        levels = Levels(Tally.stacked(Tally.of(*pair, n) for pair in pairs))
         present = np.flatnonzero(levels.counts.any(axis=0))
         markers = levels.markers(present, [f"M{at}" for at in range(d)], d)
         return cls(levels.counts, levels.means, markers.assign(tube="1", name=""))

@@ -10,4 +10,5 @@ transform:
     FS: {kind: none}
 clean_acquisition: false
 drop_saturated: [FS]
+methods: [kmeans, lstc, levelset, forest, moments]
 lstc: {minobs: 1000, count_all: false}

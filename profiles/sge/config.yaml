@@ -2,6 +2,7 @@
 # If your site needs a queue or a project, copy this folder and add `-q NAME -P NAME` below.
 executor: cluster-generic
 jobs: 100
+max-threads: 1  # For more, raise it and add your site's `-pe NAME {threads}` below.
 retries: 2  # each retry doubles the job's memory and time
 latency-wait: 60
 # h_vmem limits address space, of which libraries reserve some that they never use.

@@ -1,12 +1,9 @@
-"""Checks on the arrays that reach a kernel, and threads to run kernels on."""
+"""Checks on the arrays that reach a kernel."""
 
-import os
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from numbers import Integral
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from levelgate.errors import InputError
 
@@ -14,6 +11,7 @@ LARGEST = 1e30  # Past this, a value is no measurement, and float32 could not ho
 MAX_EVENTS = 100_000_000
 MAX_CHANNELS = 1_000
 MAX_VALUE = 1e150  # Squared distances between such values are still finite.
+_IN_CACHE = 32_768  # Values.
 
 
 def as_matrix(X: ArrayLike, name: str = "X", *, columns: int | None = None) -> np.ndarray:
@@ -61,21 +59,30 @@ def thinned(rows: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray
     """At most `most` of the rows, drawn at random and left in their order."""
     if len(rows) <= most:
         return rows
-    return rows[np.sort(rng.choice(len(rows), most, replace=False, shuffle=False))]
+    drawn = np.sort(rng.choice(len(rows), most, replace=False, shuffle=False))
+    return rows.take(drawn, axis=0) if rows.flags.c_contiguous else rows[drawn]
 
 
-def in_threads[Item, Result](
-    work: Callable[[Item], Result], items: Iterable[Item], n_jobs: int
-) -> list[Result]:
-    """`work` on each item, in order, on `n_jobs` threads (-1: one for each core)."""
-    if n_jobs == 1:
-        return [work(item) for item in items]
-    with ThreadPoolExecutor(os.cpu_count() if n_jobs == -1 else as_count(n_jobs, "n_jobs")) as pool:
-        return list(pool.map(work, items))
+def joined(parts: list[np.ndarray]) -> np.ndarray:
+    """One below the other. A single part is not copied."""
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def transposed(X: np.ndarray, dtype: DTypeLike | None = None) -> np.ndarray:
+    """A C-ordered copy of X.T. It is made in parts that fit the cache, which is thrice as quick."""
+    out = np.empty(X.shape[::-1], dtype or X.dtype)
+    source, target = (X, out.T) if len(X) > len(out) else (X.T, out)
+    for rows in blocks(len(source), _IN_CACHE // max(source.shape[1], 1) + 1):
+        target[rows] = source[rows]
+    return out
+
+
+def blocks(n: int, size: int) -> list[slice]:
+    return [slice(first, first + size) for first in range(0, n, size)]
 
 
 def sorted_columns(X: np.ndarray) -> np.ndarray:
     """A row for each column of X, in rising order."""
-    columns = np.array(X.T, order="C")
+    columns = transposed(X)
     columns.sort()
     return columns

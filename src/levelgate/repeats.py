@@ -2,18 +2,23 @@
 
 import numpy as np
 
+from levelgate.arrays import blocks, transposed
+
 _ODD = np.uint64(0x9E3779B97F4A7C15)
+_AT_ONCE = 16_384  # Rows.
 
 
 def row_hashes(events: np.ndarray) -> np.ndarray:
     """One well-mixed 64-bit number for each row. Rows equal as float32 get the same."""
     hashes = np.zeros(len(events), np.uint64)
-    with np.errstate(over="ignore", invalid="ignore"):
-        columns = np.array(events.T, np.float32, order="C") + np.float32(0)  # No negative zero.
-    for column in columns:
-        hashes ^= column.view(np.uint32)
-        hashes *= _ODD
-        hashes ^= hashes >> np.uint64(32)
+    for rows in blocks(len(events), _AT_ONCE):
+        with np.errstate(over="ignore", invalid="ignore"):
+            columns = transposed(events[rows], np.float32) + np.float32(0)  # No negative zero.
+        own = hashes[rows]
+        for column in columns:
+            own ^= column.view(np.uint32)
+            own *= _ODD
+            own ^= own >> np.uint64(32)
     return hashes
 
 

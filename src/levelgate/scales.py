@@ -1,10 +1,12 @@
 """A channel's transform with every parameter fixed, and how the parameters are estimated."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 from flowutils import transforms
 
+from levelgate.octaves import Tabulated
 from levelgate.settings.preparation import Scale
 
 MASS_COFACTOR = 5.0
@@ -22,12 +24,10 @@ class Transform:
     def __call__(self, linear: np.ndarray) -> np.ndarray:
         given = self.parameters
         match self.kind:
-            case "logicle" if len(linear):
-                top = given["top"]
-                within = np.clip(linear, -1e6 * top, 1e6 * top)[:, None]  # Its solver's reach.
-                return transforms.logicle(within, [0], top, given["decades"], given["width"])[:, 0]
+            case "logicle":
+                return _logicle(given["top"], given["decades"], given["width"])(linear)
             case "arcsinh":
-                return np.arcsinh(linear / given["cofactor"])
+                return _arcsinh(given["cofactor"])(linear)
             case "log":
                 return np.log10(np.maximum(linear, given["floor"]))
             case "box-cox":  # Bickel and Doksum's form, which takes negative values.
@@ -49,6 +49,20 @@ class Transform:
                 raised = values * given["power"] + 1
                 return np.sign(raised) * np.abs(raised) ** (1 / given["power"])
         return values
+
+
+@lru_cache(maxsize=256)
+def _logicle(top: float, decades: float, width: float) -> Tabulated:
+    def exact(linear: np.ndarray) -> np.ndarray:
+        within = np.clip(linear, -1e6 * top, 1e6 * top)[:, None]  # Its solver's reach.
+        return transforms.logicle(within, [0], top, decades, width)[:, 0]
+
+    return Tabulated(exact, top / 10**decades, 1e3 * top)
+
+
+@lru_cache(maxsize=256)
+def _arcsinh(cofactor: float) -> Tabulated:
+    return Tabulated(lambda linear: np.arcsinh(linear / cofactor), cofactor / 2, 1e9 * cofactor)
 
 
 def fit_transform(kind: str, scale: Scale, linear: np.ndarray, top: float | None) -> Transform:

@@ -22,6 +22,7 @@ from levelgate.inference.multiplicity import ALL_GROUPS, adjusted
 from levelgate.inference.regression import Projection
 from levelgate.inference.tables import differences
 from levelgate.populations.levels import Levels
+from levelgate.populations.tallies import Tally
 from levelgate.report import pages
 
 SHARES = np.array([0.04, 0.3, 0.25, 0.2, 0.11, 0.1])
@@ -277,8 +278,7 @@ def test_tubes_are_adjusted_together():
 def test_levels_are_means_and_the_bounding_markers_are_marked():
     rng, labels = np.random.default_rng(0), np.r_[[0] * 300, [1] * 300, [2] * 4]
     events = rng.normal(size=(604, 3)) + np.array([[0, 0, 0], [6, 0, 0], [0, 6, 0]])[labels]
-    levels = Levels(1, 3, 3)
-    levels.add(0, events, labels)
+    levels = Levels(Tally.stacked([Tally.of(events, labels, 3)]))
     np.testing.assert_allclose(levels.means[0, 1], events[300:600].mean(axis=0))
     assert np.isnan(levels.means[0, 2]).all()
     markers = levels.markers(np.arange(3), list("ABC"), 3)

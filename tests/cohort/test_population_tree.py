@@ -20,7 +20,7 @@ from levelgate.populations.lineages import arranged
 from levelgate.populations.names_file import GivenName, read_names
 from levelgate.populations.naming import same_name
 from levelgate.populations.profiles import Panel
-from levelgate.populations.stability import overlaps, stabilities
+from levelgate.populations.stability import overlaps, resampled, stabilities
 
 MARKERS = ["CD45", "CD7", "CD3", "CD4", "CD8", "CD19", "CD45RA", "CD34", "SSC"]
 PANEL = Panel("1", MARKERS, np.arange(9) == 8, np.zeros(9, bool), np.zeros(9), 9)
@@ -222,11 +222,9 @@ def test_a_population_of_one_subject_is_unstable():
     }
     members = [VisitFiles((name, ""), [name]) for name in files]
     tree = tree_of(pool := np.concatenate(list(files.values())))
-
-    def again(kept, seed):
-        return fit([files[one.files[0]] for one in kept], "levelset", {}, 10**6, seed)
-
-    tree.overlaps = overlaps(members, again, pool, tree.labels(pool), tree.n_clusters, 5, 0)
+    for kept, seed in resampled(members, 5, 0):
+        again = fit([files[one.files[0]] for one in kept], "levelset", {}, 10**6, seed)
+        tree.overlaps.append(overlaps(tree.labels(pool), again.labels(pool), tree.n_clusters))
     found = {tree.names[number]: value for number, value in stabilities(tree).items()}
     blasts = names_of_kinds(tree)["blasts"]
     assert 0.8 <= found.pop(blasts) < 0.95 and min(found.values()) > 0.9

@@ -16,7 +16,8 @@ import yaml
 from cohorts import LEVELGATE, levelgate, write_cohort
 
 from levelgate.io.tsv import read_table
-from levelgate.pipeline.job import RUN_ID, drafts_folder
+from levelgate.pipeline.environment import RUN_ID
+from levelgate.pipeline.job import drafts_folder
 from levelgate.pipeline.plan import Plan
 from levelgate.pipeline.results import join_run
 

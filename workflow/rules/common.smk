@@ -1,9 +1,14 @@
 import sys
 from pathlib import Path
 
+from levelgate.pipeline.forks import fork_scripts
+
+fork_scripts(workflow)  # First, so that its server starts beside the imports below.
+
 from levelgate.errors import InputError
+from levelgate.methods.registry import THESIS_METHODS
 from levelgate.pipeline import results
-from levelgate.pipeline.job import RUN_ID
+from levelgate.pipeline.environment import RUN_ID
 from levelgate.pipeline.notes import figure_notes
 from levelgate.pipeline.plan import Plan, declarable
 from levelgate.pipeline.provenance import Provenance
@@ -36,6 +41,7 @@ HAS_TESTS, HAS_CLASSIFIER = not plan.design.why_no_tests, not plan.why_no_classi
 HAS_BATCHES = plan.has_batches
 USED_METHODS = [*(settings.scored_methods if HAS_CLASSIFIER else []), settings.population_method]
 NOTES = figure_notes(plan)
+AWAITED = 1  # The priority of the rules in the longest chain, so that the others fill the gaps.
 STUDIES = ["events", "smoothing", "rules", "estimators", "nelder_mead"]
 EXAMPLES = ["mixture", "t8_2d", "t8_3d"]
 
@@ -54,6 +60,7 @@ wildcard_constraints:
     tube=r"[\w-]+",
     chunk="[0-9a-f]+",
     method=r"\w+",
+    repeat="[0-9]+",
     study="|".join(STUDIES),
     example="|".join(EXAMPLES),
 
@@ -70,6 +77,10 @@ def figure(name, category, caption=None):
 
 def per_tube(pattern, **wildcards):
     return expand(pattern, tube=plan.tubes, allow_missing=True, **wildcards)
+
+
+def per_chunk(pattern, tubes):
+    return [path for tube in tubes for path in expand(pattern, tube=tube, chunk=plan.chunks[tube])]
 
 
 def of_method(pattern, method):
@@ -92,18 +103,12 @@ def sample_files(rows):
 
 def clean_events(tubes, *methods, lof=False):
     """The inputs of `cohort.tube.open_tubes`, with LOF scores if one of the methods needs them."""
-
-    def per_chunk(pattern):
-        return [
-            path for tube in tubes for path in expand(pattern, tube=tube, chunk=plan.chunks[tube])
-        ]
-
     needs_lof = lof or settings.lof_k_for(*methods)
     return {
         "calibrations": expand(rules.calibrate.output.calibration, tube=tubes),
-        "notes": per_chunk(rules.prepare.output.notes),
-        "events": per_chunk(rules.prepare.output.events),
-        "lof": per_chunk(rules.score_outliers.output.lof) if needs_lof else [],
+        "notes": per_chunk(rules.prepare.output.notes, tubes),
+        "events": per_chunk(rules.prepare.output.events, tubes),
+        "lof": per_chunk(rules.score_outliers.output.lof, tubes) if needs_lof else [],
     }
 
 

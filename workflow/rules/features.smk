@@ -8,9 +8,9 @@ rule fit:
         "<logs>/fit/{method}/{tube}.log",
     benchmark:
         "<logs>/fit/{method}/{tube}.tsv"
+    priority: AWAITED
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=needs.memory(600, plus=11, per=plan.pool_megabytes),
         runtime=scaled(30, plus=0.2, per=plan.pool_megabytes),
@@ -58,7 +58,7 @@ rule compute_features:
         "<logs>/compute_features/{method}/{tube}.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
+    threads: plan.threads
     resources:
         mem_mb=needs.memory(1400, plus=11, per=plan.pool_megabytes),
         runtime=scaled(60, plus=2, per=plan.pool_megabytes),

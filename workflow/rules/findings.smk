@@ -10,9 +10,10 @@ rule search_gates:
         "<logs>/search_gates/{tube}.log",
     benchmark:
         "<logs>/search_gates/{tube}.tsv"
+    priority: AWAITED
     conda:
         ENVIRONMENT
-    threads: 1
+    threads: plan.threads
     resources:
         mem_mb=needs.memory(800 + min(3 * needs.visits, 1200), plus=4, per=plan.pool_megabytes),
         runtime=scaled(20 + needs.contrasts * needs.visits / 20, plus=1, per=plan.pool_megabytes),
@@ -24,13 +25,34 @@ rule search_gates:
         "../scripts/search_gates.py"
 
 
+rule outline_files:
+    """Note each file's compensation and cleanup gates, on which its findings are drawn."""
+    input:
+        files=lambda w: sample_files(plan.rows(w.tube)),
+        calibration=rules.calibrate.output.calibration,
+        notes=lambda w: clean_events([w.tube])["notes"],
+    output:
+        outlines="<work>/outlines/{tube}.npz",
+    log:
+        "<logs>/outline_files/{tube}.log",
+    benchmark:
+        "<logs>/outline_files/{tube}.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=needs.memory(500 + needs.files / 30, plus=20, per=plan.largest_megabytes),
+        runtime=scaled(20 + needs.files / 50, plus=needs.files / 100, per=plan.largest_megabytes),
+    params:
+        files=lambda w: plan.files(plan.rows(w.tube)),
+    script:
+        "../scripts/outline_files.py"
+
+
 rule list_findings:
     """List the distinct findings of all tubes, with each file's shares and its Gating-ML."""
     input:
         searches=per_tube(rules.search_gates.output.searches),
-        calibrations=per_tube(rules.calibrate.output.calibration),
-        notes=clean_events(plan.tubes)["notes"],
-        files=sample_files(plan.rows()),
+        outlines=per_tube(rules.outline_files.output.outlines),
     output:
         findings=table("findings"),
         shares=table("finding_shares"),
@@ -42,11 +64,10 @@ rule list_findings:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=needs.memory(500 + needs.files / 30, plus=20, per=plan.largest_megabytes),
-        runtime=scaled(20 + needs.files / 50, plus=needs.files / 100, per=plan.largest_megabytes),
+        mem_mb=needs.memory(500 + needs.files / 4),
+        runtime=scaled(20 + needs.files / 500),
     params:
         tubes=lambda w: list(plan.tube_names.values()),
-        files=plan.files(plan.rows()),
         design=plan.design,
     script:
         "../scripts/list_findings.py"

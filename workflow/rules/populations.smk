@@ -4,11 +4,42 @@ else:
     POPULATIONS = of_method(rules.fit.output.fitted, settings.population_method)
 
 
+rule refit:
+    """Seek a tube's clusters again, with another seed and without some of the subjects."""
+    input:
+        unpack(lambda w: clean_events([w.tube], settings.population_method)),
+    output:
+        labels="<work>/populations/{tube}/refit{repeat}.npz",
+    log:
+        "<logs>/refit/{tube}/{repeat}.log",
+    benchmark:
+        "<logs>/refit/{tube}/{repeat}.tsv"
+    priority: AWAITED
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=needs.memory(700, plus=12, per=plan.pool_megabytes),
+        runtime=scaled(30, plus=0.2, per=plan.pool_megabytes),
+    params:
+        tubes=lambda w: plan.members(w.tube),
+        method=settings.population_method,
+        options=settings.options(settings.population_method),
+        selection=settings.selection(settings.population_method),
+        most_events=settings.max_fit_events,
+        repeats=settings.stability_repeats,
+    script:
+        "../scripts/refit.py"
+
+
+REFITS = expand(rules.refit.output, repeat=range(settings.stability_repeats), allow_missing=True)
+
+
 rule arrange:
     """Arrange a tube's clusters as a named tree, and see how stable each is; or take a stored tree."""
     input:
-        unpack(lambda w: clean_events([w.tube], settings.population_method)),
+        unpack(lambda w: clean_events([w.tube])),
         fitted=[] if plan.stored_models else POPULATIONS,
+        refits=[] if plan.stored_models else REFITS,
         stored=ancient(declarable(plan.stored_models)),
     output:
         tree="<work>/populations/{tube}/found.npz",
@@ -16,30 +47,49 @@ rule arrange:
         "<logs>/arrange/{tube}.log",
     benchmark:
         "<logs>/arrange/{tube}.tsv"
+    priority: AWAITED
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=needs.memory(700, plus=12, per=plan.pool_megabytes),
-        runtime=scaled(30 * (1 + settings.stability_repeats), plus=0.5, per=plan.pool_megabytes),
+        runtime=scaled(30, plus=0.2, per=plan.pool_megabytes),
     params:
         tubes=lambda w: plan.members(w.tube),
         stored=settings.populations_from,
         stored_checksums=lambda w: plan.inputs.checksums(plan.stored_models),
-        method=settings.population_method,
-        options=settings.options(settings.population_method),
-        selection=settings.selection(settings.population_method),
-        most_events=settings.max_fit_events,
-        repeats=settings.stability_repeats,
+        seed=settings.seed,
     script:
         "../scripts/arrange.py"
 
 
+rule tally:
+    """Count a chunk's events in each cluster, and take their medians and means."""
+    input:
+        events=rules.prepare.output.events,
+        notes=rules.prepare.output.notes,
+        found=rules.arrange.output.tree,
+    output:
+        tallies="<work>/tallies/{tube}/{chunk}.npz",
+    log:
+        "<logs>/tally/{tube}/{chunk}.log",
+    benchmark:
+        "<logs>/tally/{tube}/{chunk}.tsv"
+    priority: AWAITED
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=needs.memory(500, plus=12, per=plan.largest_megabytes),
+        runtime=scaled(30, plus=0.05, per=plan.largest_megabytes),
+    script:
+        "../scripts/tally.py"
+
+
 rule describe:
-    """Apply the analyst's names and divisions, then count and describe a tube's populations."""
+    """Apply the analyst's names and divisions, then describe a tube's populations."""
     input:
         unpack(lambda w: clean_events([w.tube])),
         found=rules.arrange.output.tree,
+        tallies=lambda w: per_chunk(rules.tally.output.tallies, [w.tube]),
     output:
         tree="<work>/populations/{tube}/tree.npz",
         edits="<work>/populations/{tube}/edits.json",
@@ -54,6 +104,7 @@ rule describe:
         "<logs>/describe/{tube}.log",
     benchmark:
         "<logs>/describe/{tube}.tsv"
+    priority: AWAITED
     conda:
         ENVIRONMENT
     resources:

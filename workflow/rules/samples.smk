@@ -9,8 +9,10 @@ rule calibrate:
         "<logs>/calibrate/{tube}.log",
     benchmark:
         "<logs>/calibrate/{tube}.tsv"
+    priority: AWAITED
     conda:
         ENVIRONMENT
+    threads: plan.threads
     resources:
         mem_mb=needs.memory(2500 if plan.guiding else 700, plus=16, per=plan.largest_megabytes),
         runtime=scaled(10, plus=0.5, per=plan.largest_megabytes),
@@ -40,9 +42,9 @@ rule prepare:
         "<logs>/prepare/{tube}/{chunk}.log",
     benchmark:
         "<logs>/prepare/{tube}/{chunk}.tsv"
+    priority: AWAITED
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=needs.memory(700, plus=16, per=plan.largest_megabytes),
         runtime=scaled(30, plus=0.05, per=plan.largest_megabytes),

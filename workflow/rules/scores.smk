@@ -120,6 +120,5 @@ rule plot_scores:
     params:
         title="All methods, on the same splits",
         note=NOTES["scores"],
-        prefer=(),
     script:
         "../scripts/plot_scores.py"

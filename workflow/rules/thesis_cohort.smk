@@ -1,3 +1,6 @@
+FIGURE_5 = settings.scored_thesis_methods or THESIS_METHODS
+
+
 rule count_kept:
     """Figure 3: the events that LOF keeps in the first tube, for several k."""
     input:
@@ -96,7 +99,20 @@ rule plot_sweep:
         "../scripts/plot_sweep.py"
 
 
+use rule join_scores as join_thesis_scores with:
+    input:
+        parts=expand(rules.evaluate.output.scores, method=FIGURE_5),
+    output:
+        table=table("fig5_f1"),
+    log:
+        "<logs>/join_thesis_scores.log",
+    benchmark:
+        "<logs>/join_thesis_scores.tsv"
+
+
 use rule plot_scores as plot_thesis_scores with:
+    input:
+        scores=rules.join_thesis_scores.output.table,
     output:
         **figure("fig5_f1", "Thesis"),
     log:
@@ -106,7 +122,6 @@ use rule plot_scores as plot_thesis_scores with:
     params:
         title="Figure 5. F1 by tube and combined",
         note=NOTES["fig5"],
-        prefer=("kmeans", "lstc"),
 
 
 rule tabulate_tree:
@@ -163,8 +178,11 @@ rule compare_published:
         cpu_time=rules.join_cpu_time.output.table,
         retention=rules.count_kept.output.table,
         sweep=rules.join_sweep.output.table,
-        scores=rules.join_scores.output.table,
-        other_splits=rules.join_other_splits.output.table,
+        scores=rules.join_thesis_scores.output.table,
+        other_splits=expand(
+            rules.evaluate.output.other_splits,
+            method=sorted({*FIGURE_5, *settings.scored_methods}),
+        ),
         subjects=rules.list_subjects.input.held_out,
     output:
         table=table("published"),

@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import numpy as np
+
 from levelgate.cohort.tube import open_tubes
 from levelgate.io.archive import load, save
 from levelgate.methods.fitting import FittedMethod
@@ -11,8 +13,8 @@ with current_job() as job:
     (tube,), params = open_tubes(job.params.tubes, job.input), job.params
     if params.stored:
         stored = load_model(Path(params.stored)).tubes[tube.name].populations
-        tree = adopt_tree(tube, stored, params.selection.seed)
+        tree = adopt_tree(tube, stored, params.seed)
     else:
-        how = params.options, params.selection, params.most_events, params.repeats
-        tree = find_tree(tube, load(job.input.fitted, FittedMethod), *how)
+        refits = [load(path, np.ndarray) for path in job.input.refits]
+        tree = find_tree(tube, load(job.input.fitted, FittedMethod), refits, params.seed)
     save(job.output.tree, tree)

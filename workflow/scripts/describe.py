@@ -8,6 +8,7 @@ from levelgate.populations.describe import describe
 from levelgate.populations.editing import edited
 from levelgate.populations.finding import pooled_events
 from levelgate.populations.profiles import Panel
+from levelgate.populations.tallies import load_tallies
 from levelgate.populations.tree import PopulationTree
 
 with current_job() as job:
@@ -17,7 +18,7 @@ with current_job() as job:
     tree, edits = edited(found, params.names, params.divide, panel, pool)
     save(job.output.tree, tree)
     job.output.edits.write_text(to_json(edits), "utf-8")
-    for name, table in vars(
-        describe(tube, tree, params.seed, params.batches, params.controls)
-    ).items():
+    tallies = load_tallies(job.input.tallies)
+    description = describe(tube, tree, tallies, params.seed, params.batches, params.controls)
+    for name, table in vars(description).items():
         write_table(table, getattr(job.output, name))

@@ -4,5 +4,5 @@ from levelgate.plots.scores import f1_by_tube
 from levelgate.plots.style import save_figure
 
 with current_job() as job:
-    figure = f1_by_tube(read_table(job.input.scores), job.params.prefer)
+    figure = f1_by_tube(read_table(job.input.scores))
     save_figure(figure, [job.output.pdf, job.output.png], job.params.title, job.params.note)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from levelgate.cohort.samples import SheetRow
 
-_CHUNK_BYTES = 256_000_000
+_CHUNK_BYTES = 64_000_000
 
 
 def safe_names(tubes: Iterable[str]) -> dict[str, str]:

@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from levelgate.arrays import as_matrix, in_threads
+from levelgate.arrays import as_matrix
 from levelgate.density._gauss import moments
 from levelgate.density._pruned import log_sums
 from levelgate.errors import InputError
 from levelgate.neighbours.tree import BoxTree, in_lanes
+from levelgate.threads import in_threads
 
 _FAR = 1e151  # Spare lanes lie here, where the kernel is zero.
 

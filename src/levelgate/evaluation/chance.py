@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from levelgate.cohort.shuffling import Shuffles
-from levelgate.svm.holdout import score_table
+from levelgate.svm.holdout import metrics
 from levelgate.svm.splits import SubjectSplits
 
 _SHUFFLES = 199
@@ -34,8 +34,8 @@ def against_chance(
     for labels in shuffles.drawn(_SHUFFLES, rng):
         shuffled, scores = SubjectSplits(labels, splits.subject, splits.n_classes), []
         for training, own_rng in shuffled.halves(min(repeats, _SPLITS), int(rng.integers(2**32))):
-            one = score_table(decide(shuffled, training, own_rng)[None], labels)
-            scores.append((one.f1[0], one.auc[0]))
+            one = metrics(decide(shuffled, training, own_rng)[None], labels)
+            scores.append((one["f1"][0], one["auc"][0]))
             own_auc = np.mean(scores, axis=0)[1]
             if own_auc + 3 * _error_of_auc(labels[~training]) / len(scores) ** 0.5 < auc:
                 break  # More splits would not bring this shuffle up to the score.

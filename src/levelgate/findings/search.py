@@ -16,7 +16,7 @@ from levelgate.findings.shortlist import Shortlist
 from levelgate.findings.statistic import Statistic, subject_values
 from levelgate.findings.units import Counted, Samples
 from levelgate.findings.variants import Variants
-from levelgate.gates.grid import Grid, count
+from levelgate.gates.grid import Grid, counts_in_each
 from levelgate.inference.contrasts import Contrast, contrasts
 from levelgate.inference.effects import plain_effects, subject_effects
 from levelgate.methods.fitting import pool
@@ -98,7 +98,7 @@ class TubeSearch:
         """(files, gates): all the events in these gates, and in their parents."""
         gates = self.candidates.gates[[*rows, *self.candidates.parent[rows]]]
         files = map(self.samples.events, self.samples.files)
-        return np.hsplit(np.array([count(self.grid.codes(own), gates) for own in files]), 2)
+        return np.hsplit(np.array(list(counts_in_each(files, self.grid, gates))), 2)
 
 
 def _mean_shares(contrast: Contrast, counts: np.ndarray, wholes: np.ndarray) -> pd.DataFrame:

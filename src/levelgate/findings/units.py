@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from levelgate.arrays import thinned
+from levelgate.arrays import joined, thinned
 from levelgate.cohort.matching import matched_within_batches
 from levelgate.cohort.strata import by_unit, strata
-from levelgate.gates.grid import Grid, count
+from levelgate.gates.grid import Grid, counts_in_each
 from levelgate.inference.contrasts import Contrast
 
 _KEPT = 300_000  # Events that are kept, to compare gates and to draw them.
@@ -79,12 +79,16 @@ class Counted:
         )
         share_kept = min(_KEPT / sizes.sum(), 1)
         counts, kept = np.empty((len(sizes), len(gates)), np.int32), []
-        for unit, size in enumerate(sizes):
-            rows = np.flatnonzero(units == unit)
-            files = [samples.distinct_events(samples.files[at]) for at in contrast.rows[rows]]
-            events = thinned(np.concatenate(files), size, rng)
-            counts[unit] = count(grid.codes(events), gates)
-            kept.append(thinned(events, int(np.ceil(share_kept * size)), rng))
+
+        def drawn() -> Iterator[np.ndarray]:
+            for unit, size in enumerate(sizes):
+                files = [samples.files[at] for at in contrast.rows[units == unit]]
+                events = thinned(joined(list(map(samples.distinct_events, files))), size, rng)
+                kept.append(np.array(thinned(events, int(np.ceil(share_kept * size)), rng)))
+                yield events
+
+        for unit, own in enumerate(counts_in_each(drawn(), grid, gates)):
+            counts[unit] = own
         x = contrast.x[first_samples(contrast)] if contrast.is_paired else contrast.tested
         events, of_event = np.concatenate(kept), np.repeat(np.arange(len(x)), list(map(len, kept)))
         return cls(counts, events, grid.codes(events), of_event, x >= np.median(np.unique(x)))

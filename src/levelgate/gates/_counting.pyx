@@ -6,16 +6,18 @@ count of bits, for 64 events at a time. `grid.py` describes the codes and the nu
 
 import numpy as np
 
+from levelgate.neighbours._tree import aligned
+
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libc.string cimport memset
 
-from levelgate._simd cimport dispatched
+from levelgate._simd cimport LANES, dispatched
 
 cdef extern from *:
     int count_bits "__builtin_popcountll"(uint64_t) noexcept nogil
 
 cdef enum:
-    WORDS = 32  # In a block.
+    WORDS = 16  # In a block.
 
 
 cdef inline void fill_cuts(
@@ -83,25 +85,44 @@ cdef dispatched count_all(
     return 0
 
 
+cdef dispatched code_all(
+    const float[:, :] events, const float[:, ::1] thresholds, uint8_t[:, ::1] codes
+) noexcept nogil:
+    """LANES values meet every threshold at once, which is quicker than a search for each."""
+    cdef float values[LANES]
+    cdef int32_t reached[LANES]
+    cdef Py_ssize_t first = 0, n, marker, level, lane
+    cdef float threshold
+    for lane in range(LANES):
+        values[lane] = 0
+    while first < events.shape[0]:
+        n = min(events.shape[0] - first, LANES)
+        for marker in range(events.shape[1]):
+            for lane in range(n):
+                values[lane] = events[first + lane, marker]
+            for lane in range(LANES):
+                reached[lane] = 0
+            for level in range(thresholds.shape[1]):
+                threshold = thresholds[marker, level]
+                for lane in range(LANES):
+                    reached[lane] += values[lane] >= threshold
+            for lane in range(n):
+                codes[first + lane, marker] = <uint8_t>reached[lane]
+        first += n
+    return 0
+
+
 def level_codes(const float[:, :] events, const float[:, ::1] thresholds):
-    """How many of its marker's rising thresholds each value reaches. There are 2^k - 1 of them."""
+    """How many of its marker's thresholds each value reaches."""
     cdef uint8_t[:, ::1] codes = np.empty((events.shape[0], events.shape[1]), np.uint8)
-    cdef Py_ssize_t event, marker, code, step
-    cdef float value
     with nogil:
-        for event in range(events.shape[0]):
-            for marker in range(events.shape[1]):
-                value, code, step = events[event, marker], 0, (thresholds.shape[1] + 1) // 2
-                while step:
-                    code += step * (value >= thresholds[marker, code + step - 1])
-                    step >>= 1
-                codes[event, marker] = <uint8_t> code
+        code_all(events, thresholds, codes)
     return np.asarray(codes)
 
 
 def count_in_gates(const uint8_t[:, ::1] codes, const int32_t[:, ::1] gates, int levels):
     """The events in each gate. Neither the codes nor the cuts are checked."""
-    cdef uint64_t[:, :, :, ::1] bits = np.empty((codes.shape[1], levels, 2, WORDS), np.uint64)
+    cdef uint64_t[:, :, :, ::1] bits = aligned((codes.shape[1], levels, 2, WORDS), np.uint64)
     cdef int32_t[::1] counts = np.zeros(gates.shape[0], np.int32)
     with nogil:
         count_all(codes, gates, bits, counts)

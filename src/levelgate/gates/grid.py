@@ -5,7 +5,7 @@ the events whose code is at least some level, or those below it, and is known by
 is a row of such numbers, in which 0 is no cut.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from levelgate.arrays import sorted_columns
 from levelgate.gates._counting import count_in_gates, level_codes
 from levelgate.scales import MASS_COFACTOR, Transform
+from levelgate.threads import threaded
 
 LEVELS = 64
 MOST_MARKERS = 4
@@ -47,6 +48,13 @@ def count(codes: np.ndarray, gates: np.ndarray) -> np.ndarray:
     if not gates.shape[1] or gates.min(initial=0) < 0 or gates.max(initial=0) >= cuts:
         raise ValueError("a gate has no cut, or cuts a marker that the events lack")
     return count_in_gates(codes, gates, LEVELS)
+
+
+def counts_in_each(
+    samples: Iterable[np.ndarray], grid: Grid, gates: np.ndarray
+) -> Iterator[np.ndarray]:
+    """For each sample of events, those in each gate."""
+    return threaded(lambda events: count(grid.codes(events), gates), samples)
 
 
 def inside(codes: np.ndarray, gate: np.ndarray) -> np.ndarray:

@@ -8,11 +8,12 @@ import math
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import IO, NoReturn
 
 import numpy as np
 
-from levelgate.arrays import MAX_CHANNELS, MAX_EVENTS
+from levelgate.arrays import MAX_CHANNELS, MAX_EVENTS, blocks
 from levelgate.errors import InputError, listing
 from levelgate.io.source import Source
 from levelgate.io.text import decode
@@ -20,6 +21,7 @@ from levelgate.io.text import decode
 MAX_DATA_SETS = 2_000
 MAX_VALUES = 1_000_000_000  # Events times channels: 8 GB once read.
 _MAX_TEXT = 50_000_000
+_AT_ONCE = 4096  # Rows. They stay in the cache while each of their columns is taken.
 
 
 def parse_text(raw: bytes) -> dict[str, str]:
@@ -177,12 +179,13 @@ class DataSet:
         """(events, channels) as stored. An integer's bits above its range are flags: dropped."""
         count = min(self.extent[1], most)
         columns = self._columns(count)
+        for at, column in enumerate(columns):
+            if column.dtype.kind == "u" and (top := math.ceil(self.number(f"$P{at + 1}R", 0))) > 1:
+                columns[at] = column & ((1 << min((top - 1).bit_length(), 8 * column.itemsize)) - 1)
         values = np.empty((count, len(columns)), order="F")
-        for n, column in enumerate(columns, 1):
-            if column.dtype.kind == "u" and (top := math.ceil(self.number(f"$P{n}R", 0))) > 1:
-                column = column & ((1 << min((top - 1).bit_length(), 8 * column.itemsize)) - 1)
-            with np.errstate(invalid="ignore"):  # A signalling NaN is a NaN like any other.
-                values[:, n - 1] = column
+        with np.errstate(invalid="ignore"):  # A signalling NaN is a NaN like any other.
+            for rows, (at, column) in product(blocks(count, _AT_ONCE), enumerate(columns)):
+                values[rows, at] = column[rows]
         return values
 
 

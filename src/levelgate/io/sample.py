@@ -39,6 +39,7 @@ class Header:
     declares_transform: bool = False
     has_lone_dfc: bool = False  # Beckman Coulter's keywords of compensation, with no raw data set.
     time_in_seconds: bool = False
+    _scales: dict[tuple[int, ...], list[str]] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def names(self) -> list[str]:
@@ -47,6 +48,13 @@ class Header:
     @cached_property
     def first_events(self) -> np.ndarray:
         return self.read_values(FIRST_EVENTS)
+
+    def scales(self, *columns: int) -> list[str]:
+        """Those of some stained channels, each judged beside the others."""
+        if columns not in self._scales:
+            channels, events = [self.channels[at] for at in columns], self.first_events[:, columns]
+            self._scales[columns] = value_scales(channels, events, self.declares_transform)
+        return self._scales[columns]
 
 
 @dataclass
@@ -76,8 +84,7 @@ class Sample:
         if matrix is None or only_compensated & {*matrix.columns}:
             return None
         names = [name for name in matrix.columns if name in raw]
-        first = header.first_events[:, [header.names.index(name) for name in names]]
-        scales = value_scales([raw[name] for name in names], first, header.declares_transform)
+        scales = header.scales(*map(header.names.index, names))
         return matrix if names and set(scales) == {LINEAR} else None
 
     @property

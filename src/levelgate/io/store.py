@@ -44,8 +44,11 @@ class EventStore:
                 first += about["shape"][0]
 
     def events(self, file: str) -> np.ndarray:
+        """Read-only, and mapped from the disk, so that only the rows that are used are read."""
         (chunk, first), (n, d) = self._places[file], self.notes[file]["shape"]
-        return np.fromfile(self._events[chunk], "<f4", n * d, offset=4 * first * d).reshape(n, d)
+        if not n:
+            return np.empty((0, d), np.float32)
+        return np.asarray(np.memmap(self._events[chunk], "<f4", "r", 4 * first * d, (n, d)))
 
     def scores(self, file: str) -> np.ndarray:
         chunk, first = self._places[file]

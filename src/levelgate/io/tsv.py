@@ -1,9 +1,12 @@
 """The tables that we write. Spreadsheets open them without running anything in them."""
 
 import re
+import shutil
 from collections.abc import Callable, Iterable, Sequence
+from math import isnan
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 # Read back as text whatever they hold, so that the subjects 001, 1e3 and NA stay what they are,
@@ -42,11 +45,14 @@ def write_table(
     encoding: str = "utf-8",
 ) -> None:
     """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
-    text = table.select_dtypes(object)
-    table = table.copy()
-    table[text.columns] = text.map(_guard)
+    cells = table.copy()
+    for name, column in table.items():
+        if column.dtype == object:
+            cells[name] = column.map(_guard)
+        elif column.dtype in (np.float32, np.float64):  # Pandas formats them far more slowly.
+            cells[name] = ["" if isnan(value) else f"{value:.7g}" for value in column.tolist()]
     place = {"mode": "a", "header": False} if is_sequel else {}
-    table.rename(columns=_guard).to_csv(
+    cells.rename(columns=_guard).to_csv(
         path, sep=sep, encoding=encoding, index=False, float_format="%.7g", **place
     )
 
@@ -74,6 +80,10 @@ def join_tables(
 
     Tubes have their own markers, so the whole can be far larger than the sum of its parts.
     """
+
+    if len(parts) == 1 and not change:
+        shutil.copyfile(parts[0], path)
+        return
 
     def tables() -> Iterable[pd.DataFrame]:
         return (change(table) if change else table for table in map(read_table, parts))

@@ -9,10 +9,11 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
-from levelgate.arrays import as_count, in_threads
+from levelgate.arrays import as_count
 from levelgate.estimators import checked_events
 from levelgate.levelset.hierarchy import MAX_EVENTS, fit_hierarchy
 from levelgate.levelset.search import SIGNIFICANCE, Constants
+from levelgate.threads import in_threads
 
 _BRANCHES = 40  # So many at least, for `cut` to choose among.
 

@@ -44,7 +44,8 @@ def rare_populations(
     for rows in _contested(events, np.concatenate(worst), hosts, candidates):
         at = int(np.bincount(parts[rows]).argmax())
         host = hosts[at]
-        rest = Group(host.events[~np.isin(members[at], rows)], host.mean, host.scatter)
+        others = np.delete(np.arange(host.n), np.searchsorted(members[at], rows[parts[rows] == at]))
+        rest = Group(host.events.take(others, axis=0), host.mean, host.scatter)
         score = valley(rest, Group.of(events[rows]), _DEPTH)
         if score >= constants.significance:
             found.append(Rare(rows, at, score))

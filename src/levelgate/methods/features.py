@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from levelgate.cohort.samples import Key
+from levelgate.cohort.samples import Key, VisitFiles
 from levelgate.io.archive import load
 from levelgate.methods.fitting import FittedMethod
 from levelgate.methods.selection import SelectedEvents
+from levelgate.threads import threaded
 
 
 @dataclass
@@ -23,7 +24,11 @@ class Features:
 
     @classmethod
     def of(cls, selected: SelectedEvents, fitted: FittedMethod) -> Features:
-        rows = [(fitted.features(events), len(events)) for events in selected]
+        def row(member: VisitFiles) -> tuple[np.ndarray, int]:
+            events = selected.of_member(member)
+            return fitted.features(events), len(events)
+
+        rows = threaded(row, selected.members)
         values, counts = (np.array(column) for column in zip(*rows, strict=True))
         keys = [member.key for member in selected.members]
         return cls(keys, values, counts, fitted.method.scaling)

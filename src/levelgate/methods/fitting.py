@@ -24,7 +24,8 @@ def pool(members: Iterable[np.ndarray], most: int, seed: int) -> np.ndarray:
     typical = np.median(sizes[sizes > 0]) if sizes.any() else 0
     cap = int(max(min(_LARGEST_SHARE * typical, *even[even < sizes][:1], most), 1))
     rng = np.random.default_rng(seed)
-    return np.concatenate([thinned(events, cap, rng) for events in members])
+    # Each is copied, since a mapped one would keep its file open.
+    return np.concatenate([np.array(thinned(events, cap, rng)) for events in members])
 
 
 @dataclass

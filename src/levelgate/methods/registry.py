@@ -14,6 +14,7 @@ METHODS = [
     "lstc",
     "moments",
 ]
+THESIS_METHODS = ["kmeans", "lstc"]  # They need each event's LOF, so they run only on request.
 
 
 def method_class(name: str) -> type[Method]:

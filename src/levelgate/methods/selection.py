@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from levelgate.arrays import thinned
+from levelgate.arrays import joined, thinned
+from levelgate.cohort.samples import VisitFiles
 from levelgate.cohort.tube import Tube
 from levelgate.errors import InputError
 from levelgate.preprocess.randomness import sample_rng
@@ -51,5 +52,7 @@ class SelectedEvents:
         return cls(tube, choose)
 
     def __iter__(self) -> Iterator[np.ndarray]:
-        for member in self.members:
-            yield np.concatenate([self.choose(file) for file in member.files])
+        return map(self.of_member, self.members)
+
+    def of_member(self, member: VisitFiles) -> np.ndarray:
+        return joined([self.choose(file) for file in member.files])

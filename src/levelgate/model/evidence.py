@@ -16,7 +16,7 @@ from levelgate.model.trained import Model, TubeFeatures
 from levelgate.populations.tree import PopulationTree
 from levelgate.svm.multiclass import Classifier
 
-_SUBJECTS = 24  # Of each class.
+_SUBJECTS, _EVENTS = 24, 30_000  # Of each class, and of each subject.
 
 
 def evidence_table(
@@ -30,11 +30,12 @@ def evidence_table(
     baseline = joined.values[[label_of.get(key) == 0 for key in joined.keys]]
     first = sum(one.values.shape[1] for one in features[: list(model.tubes).index(tube.name)])
 
-    def some(label: int) -> SelectedEvents:
+    def some(label: int) -> Iterable[np.ndarray]:
         members = [one for one in tube.members if label_of.get(one.key) == label]
         rng = np.random.default_rng(selection.seed)
         drawn = [members[at] for at in thinned(np.arange(len(members)), _SUBJECTS, rng)]
-        return SelectedEvents.of(replace(tube, members=drawn), selection)
+        selected = SelectedEvents.of(replace(tube, members=drawn), selection)
+        return (thinned(events, _EVENTS, rng) for events in selected)
 
     described = types.filter(["tube", "population", "name", "mean_share", "made_by_batch"])
     tables = []

@@ -11,7 +11,7 @@ from levelgate.cohort.matching import as_in_training
 from levelgate.cohort.samples import SheetRow
 from levelgate.methods.fitting import FittedMethod
 from levelgate.methods.selection import Selection
-from levelgate.populations.counting import medians
+from levelgate.populations.tallies import Tally
 from levelgate.populations.tree import PopulationTree
 from levelgate.preprocess.acquisition import CLEANED, UNSTEADY
 from levelgate.preprocess.calibration import NO_MATRIX, Calibration
@@ -117,11 +117,10 @@ class TubeModel:
             2 * total < self.training_summary.fewest_events
         ):  # Noisy shares can pass for abnormal ones.
             warnings.append(f"{rows[0].file} has under half the events of any training sample")
-        n, places = len(self.populations.leaves), list(map(self.populations.places, every))
-        counts = np.array([np.bincount(own, minlength=n) for own in places])
-        middles = np.array([medians(*pair, n) for pair in zip(every, places, strict=True)])
+        tree = self.populations
+        tally = Tally.stacked(Tally.of(own, tree.places(own), len(tree.leaves)) for own in every)
         features = self.features.of(rows, every) if self.features else np.empty(0)
-        return TubeScore(features, counts, middles, warnings)
+        return TubeScore(features, tally.counts, tally.medians, warnings)
 
 
 @dataclass

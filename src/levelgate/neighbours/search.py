@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from levelgate.arrays import blocks
 from levelgate.neighbours._search import search
 from levelgate.neighbours.tree import BoxTree
 
@@ -32,7 +33,7 @@ class NeighbourIndex:
         self.points = X[self.order] * self.scale
 
     def blocks(self) -> list[slice]:
-        return [slice(first, first + BLOCK) for first in range(0, len(self.points), BLOCK)]
+        return blocks(len(self.points), BLOCK)
 
     def around(self, block: slice, k: int) -> Neighbourhoods:
         """The neighbourhoods of a run of the points themselves. Each is its own nearest."""

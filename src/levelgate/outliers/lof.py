@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from levelgate.arrays import as_count, as_matrix, in_threads
+from levelgate.arrays import as_count, as_matrix
 from levelgate.errors import InputError
 from levelgate.neighbours.search import Neighbourhoods, NeighbourIndex
 from levelgate.neighbours.tree import distinct_rows
 from levelgate.outliers._lof import density_ratio, narrow, reachability_density
+from levelgate.threads import in_threads
 
 _STORED_NEIGHBOURS = 250_000_000  # 1 GB. The neighbourhoods past that are searched in each pass.
 

@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -28,7 +29,7 @@ def _read(path: Path) -> tuple[bytes, list[Path]]:
     if path.suffix != ".py":
         return hashlib.sha256(path.read_bytes()).digest(), []
     tree, modules = ast.parse(path.read_bytes()), []
-    for node in ast.walk(tree):
+    for node in _statements(tree):
         if isinstance(node, ast.Import):
             modules += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
@@ -39,6 +40,14 @@ def _read(path: Path) -> tuple[bytes, list[Path]]:
     if path.name in _READS:
         imported += path.parent.glob(_READS[path.name])
     return hashlib.sha256(ast.dump(tree).encode()).digest(), imported
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """As `ast.walk`, but not into the expressions, which are most of the nodes."""
+    yield node
+    for block in "body", "orelse", "finalbody", "handlers", "cases":
+        for child in getattr(node, block, []):
+            yield from _statements(child)
 
 
 def _is_docstring(line: ast.stmt) -> bool:

@@ -10,7 +10,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from levelgate.arrays import in_threads
 from levelgate.errors import Problems
 from levelgate.io.archive import build
 from levelgate.io.outputs import replacing
@@ -18,6 +17,7 @@ from levelgate.io.source import Source
 from levelgate.pipeline.code import fingerprint
 from levelgate.pipeline.digests import digest
 from levelgate.pipeline.study import Study
+from levelgate.threads import in_threads
 
 
 class Inputs:

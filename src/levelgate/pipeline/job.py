@@ -17,9 +17,12 @@ from tempfile import mkdtemp
 from types import SimpleNamespace
 from typing import Any
 
-from levelgate.errors import InputError
+from threadpoolctl import threadpool_limits
 
-RUN_ID = "LEVELGATE_RUN"  # The environment variable by which jobs know their run.
+from levelgate import threads
+from levelgate.errors import InputError
+from levelgate.pipeline.environment import ONE_THREAD, RUN_ID
+
 # Beside a job's log: the message that the run repeats when it fails, and the files delivered.
 REFUSAL, DELIVERED = ".refused", ".delivered"
 
@@ -43,6 +46,7 @@ def drafts_folder(results: Path) -> Path:
 def current_job() -> Iterator[Job]:
     """The job of the running script. Whatever goes wrong within it reaches the rule's log."""
     snakemake = sys.modules["__main__"].snakemake
+    _use_threads(snakemake.threads)
     log = Path(snakemake.log[0])
     of_run = drafts_folder(results := Path(*log.parts[:2]))
     try:
@@ -61,6 +65,14 @@ def current_job() -> Iterator[Job]:
             print("This job belongs to an earlier run, and delivers nothing.", file=sys.stderr)
             sys.exit(0)  # A failure would have Snakemake delete the outputs of the later run.
         _fail(error, log)
+
+
+def _use_threads(count: int) -> None:
+    """They go to our own loops. Snakemake would also give them to each numerical library."""
+    threads.allowed.set(count)
+    if not ONE_THREAD.items() <= os.environ.items():
+        os.environ.update(ONE_THREAD)
+        threadpool_limits(1)
 
 
 def _paths(named: Any, within: Path) -> SimpleNamespace:

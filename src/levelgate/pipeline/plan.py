@@ -26,6 +26,7 @@ from levelgate.populations.names_file import describe_merges, edited_files
 from levelgate.preprocess.guide import Guide
 
 _AML_FILES = 359 * 8
+_BYTES_FOR_A_THREAD, _MOST_THREADS = 400_000_000, 4
 
 
 class Plan(Study):
@@ -179,6 +180,11 @@ class Plan(Study):
         """A pool grows with its tube's files, up to its limit."""
         whole = sum(self._sizes[row] for row in self.rows(wildcards.get("tube"))) / 1e6
         return min(whole, 120) + self.largest_megabytes(wildcards)
+
+    def threads(self, wildcards: Any) -> int:
+        """For a job that goes through a tube. A small one would only keep others waiting."""
+        whole = sum(self._sizes[row] for row in self.rows(wildcards.tube))
+        return min(1 + whole // _BYTES_FOR_A_THREAD, _MOST_THREADS)
 
     @property
     def notice(self) -> str:

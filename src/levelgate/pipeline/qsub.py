@@ -15,9 +15,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from levelgate.pipeline.job import RUN_ID
+from levelgate.pipeline.environment import RUN_ID
 
-PYTHON = "LEVELGATE_PYTHON"  # The environment variable by which the profiles find this module.
 _LATENCY = 60  # Seconds by which a shared file system may show a mark late.
 
 

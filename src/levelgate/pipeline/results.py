@@ -11,9 +11,10 @@ from uuid import uuid4
 from levelgate.errors import InputError, listing
 from levelgate.io.source import RESULTS_MARK
 from levelgate.pipeline.digests import digest
-from levelgate.pipeline.job import REFUSAL, RUN_ID, drafts_folder
+from levelgate.pipeline.environment import PYTHON, RUN_ID
+from levelgate.pipeline.job import REFUSAL, drafts_folder
 from levelgate.pipeline.plan import Plan
-from levelgate.pipeline.qsub import PYTHON, delete_unfinished
+from levelgate.pipeline.qsub import delete_unfinished
 
 _SIMULATED = "the simulated cohort"
 

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import Field, ValidationInfo, create_model, field_validator
 
 from levelgate.errors import Problems, suggestion
-from levelgate.methods.registry import METHODS, clustering_methods, method_class
+from levelgate.methods.registry import METHODS, THESIS_METHODS, clustering_methods, method_class
 from levelgate.methods.selection import Selection
 from levelgate.settings.analysis import Pooling, Svm
 from levelgate.settings.load import validated
@@ -22,9 +22,10 @@ MethodSettings: Any = create_model("MethodSettings", __base__=Section, **_FIELDS
 
 class Scoring(Section):
     methods: list[str] = Field(
-        default=["kmeans", "lstc", "levelset", "forest", "moments"],
+        default=["levelset", "forest", "moments"],
         min_length=1,
-        description=f"Any of {', '.join(METHODS)}.",
+        description=f"Any of {', '.join(METHODS)}. The default gains the thesis's `kmeans` or "
+        "`lstc` if that has settings of its own, and both under `thesis.in_all`.",
     )
     repeats: int = Field(default=100, ge=1, le=100_000)
     """The number of half splits."""
@@ -97,6 +98,10 @@ class Settings(RunSettings, MethodSettings, Naming, Scoring, Pooling, Preparatio
     def scored_methods(self) -> list[str]:
         return list(dict.fromkeys([*self.methods, self.classifier_method]))
 
+    @property
+    def scored_thesis_methods(self) -> list[str]:
+        return [name for name in THESIS_METHODS if name in self.scored_methods]
+
 
 def load_settings(config: Mapping[str, Any], problems: Problems) -> Settings:
     """Without a sheet, the keys under `demo` stand in for those that are not given."""
@@ -107,4 +112,12 @@ def load_settings(config: Mapping[str, Any], problems: Problems) -> Settings:
 
         update_config(demo, given)
         given = demo
-    return validated(Settings, given, problems)
+    return _with_thesis_methods(validated(Settings, given, problems))
+
+
+def _with_thesis_methods(settings: Settings) -> Settings:
+    given = settings.model_fields_set
+    asked = [name for name in THESIS_METHODS if settings.thesis.in_all or name in given]
+    if "methods" in given or not asked:
+        return settings
+    return settings.model_copy(update={"methods": [*asked, *settings.methods]})

@@ -9,10 +9,8 @@ from levelgate.methods.registry import method_class
 from levelgate.plots.style import new_figure, shortened
 
 
-def f1_by_tube(scores: pd.DataFrame, prefer: tuple[str, ...] = ()) -> Figure:
-    """Box plots of the preferred methods if they all ran, else of all that did."""
+def f1_by_tube(scores: pd.DataFrame) -> Figure:
     methods = list(dict.fromkeys(scores.method))
-    methods = list(prefer) if prefer and set(prefer) <= set(methods) else methods
     tubes = list(dict.fromkeys(scores.tube))
     tubes = tubes if len(tubes) > 2 else tubes[:1]  # A single tube is also all of them.
     width = np.clip(2.5 + 0.16 * len(tubes) * len(methods), 6, 20)

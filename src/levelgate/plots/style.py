@@ -18,6 +18,7 @@ from matplotlib.ticker import NullFormatter
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#F0E442", "#000000"]
 GREY = "#808080"
+_DPI = 200
 _EAST_ASIAN = re.compile("[\u2e80-\ud7ff\uf900-\ufaff\uff00-\uffef]")
 
 use(Path(__file__).with_name("levelgate.mplstyle"))
@@ -94,7 +95,7 @@ def save_figure(figure: Figure, paths: list[Path], title: str, note: str = "") -
     _entitle(figure, title, note)
     for path in paths:
         undated = {"CreationDate": None} if path.suffix == ".pdf" else {}
-        figure.savefig(path, dpi=200, metadata={"Title": title, **undated})
+        figure.savefig(path, dpi=_DPI, metadata={"Title": title, **undated})
 
 
 def save_pages(figures: list[Figure], pdf: Path, png: Path, title: str, note: str = "") -> None:
@@ -103,8 +104,8 @@ def save_pages(figures: list[Figure], pdf: Path, png: Path, title: str, note: st
         for number, figure in enumerate(figures, 1):
             page = f" (page {number} of {len(figures)})" if len(figures) > 1 else ""
             _entitle(figure, title + page, note)
-            pages.savefig(figure, dpi=200)
-    figures[0].savefig(png, dpi=200, metadata={"Title": title})
+            pages.savefig(figure, dpi=_DPI)
+    figures[0].savefig(png, dpi=_DPI, metadata={"Title": title})
 
 
 def _entitle(figure: Figure, title: str, note: str) -> None:
@@ -113,3 +114,12 @@ def _entitle(figure: Figure, title: str, note: str) -> None:
     is_fitted = figure.get_layout_engine() is not None
     figure.suptitle("\n".join(lines), y=None if is_fitted else 1 - 0.1 / figure.get_figheight())
     _add_east_asian_font(figure)
+    _fit_layout(figure)
+
+
+def _fit_layout(figure: Figure) -> None:
+    """Once, where saving would fit it anew for each file, and draw each file twice."""
+    if engine := figure.get_layout_engine():
+        figure.set_dpi(_DPI)
+        engine.execute(figure)
+        figure.set_layout_engine(None)

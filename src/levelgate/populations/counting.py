@@ -3,19 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from levelgate.arrays import sorted_columns
-from levelgate.levelset.groups import rows_by_label
 from levelgate.populations.tree import Node, PopulationTree
-
-
-def medians(events: np.ndarray, places: np.ndarray, n: int) -> np.ndarray:
-    """(populations, channels), with NaN for a population that has no events."""
-    found = np.full((n, events.shape[1]), np.nan)
-    for place, rows in enumerate(rows_by_label(places)):
-        if count := len(rows):
-            own = sorted_columns(events.take(rows, axis=0))
-            found[place] = (own[:, (count - 1) // 2] + own[:, count // 2]) / 2
-    return found
 
 
 def counts_table(

@@ -11,10 +11,11 @@ from levelgate.cohort.tube import Tube
 from levelgate.methods.fitting import pool
 from levelgate.methods.selection import SelectedEvents
 from levelgate.populations.by_batch import MARK, populations_by_batch
-from levelgate.populations.counting import counts_table, medians
+from levelgate.populations.counting import counts_table
 from levelgate.populations.fingerprints import share_in
 from levelgate.populations.levels import Levels
 from levelgate.populations.stability import stabilities
+from levelgate.populations.tallies import Tally, tally_leaves
 from levelgate.populations.tree import Node, PopulationTree
 
 _POOLED, _BACKGROUND, _OF_EACH = 400_000, 3000, 250
@@ -34,19 +35,16 @@ class Description:
 def describe(
     tube: Tube,
     tree: PopulationTree,
+    by_cluster: Mapping[str, Tally],
     seed: int,
     batches: Mapping[str, str] | None = None,
     controls: Collection[str] = (),
 ) -> Description:
     """`batches` gives that of each file, where the run has several. `controls` are in no mean."""
     selected, store, channels = SelectedEvents.of(tube), tube.store, tube.calibration.labels
-    samples, n = replace(tube, members=selected.members).samples(), len(tree.leaves)
-    levels = Levels(len(samples), n, len(channels))
-    middles = np.zeros((len(samples), n, len(channels)))
-    for row, file in enumerate(samples.file):
-        places = tree.places(events := store.events(file))
-        levels.add(row, events, places)
-        middles[row] = medians(events, places, n)
+    samples = replace(tube, members=selected.members).samples()
+    tallies = tally_leaves(samples.file, store, tree, by_cluster)
+    levels, middles = Levels(tallies), tallies.medians
     counts, columns = levels.counts, [f"median {label}" for label in channels]
 
     every = counts_table(samples, tree, tree.shown, counts)

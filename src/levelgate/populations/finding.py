@@ -1,11 +1,11 @@
 """From a tube's fitted clusters, or a stored tree, to the tree that the analyst starts from."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from levelgate.cohort.samples import VisitFiles
 from levelgate.cohort.tube import Tube
 from levelgate.levelset.hierarchy import SCREENED_EVENTS
 from levelgate.methods.fitting import FittedMethod, fit, pool
@@ -14,7 +14,7 @@ from levelgate.populations.fingerprints import CLUSTER, fingerprint
 from levelgate.populations.lineages import arranged
 from levelgate.populations.naming import phenotype
 from levelgate.populations.profiles import MarkerScales, Panel, Profile
-from levelgate.populations.stability import overlaps
+from levelgate.populations.stability import overlaps, resampled
 from levelgate.populations.tree import PopulationTree
 
 
@@ -24,27 +24,31 @@ def pooled_events(tube: Tube, seed: int) -> np.ndarray:
 
 
 def find_tree(
+    tube: Tube, fitted: FittedMethod, refits: Iterable[np.ndarray], seed: int
+) -> PopulationTree:
+    """`refits` are what `refit` gave."""
+    events, panel = pooled_events(tube, seed), Panel.of(tube.name, tube.calibration)
+    labels = fitted.labels(events)
+    tree = arranged(fitted, events, labels, panel)
+    tree.overlaps = [overlaps(labels, again, tree.n_clusters) for again in refits]
+    return tree
+
+
+def refit(
     tube: Tube,
-    fitted: FittedMethod,
+    method: str,
     options: Any,
     selection: Selection,
     most_events: int,
+    repeat: int,
     repeats: int,
-) -> PopulationTree:
-    """`options`, `selection` and `most_events` are those of the fit, for doing it again."""
-    events, panel = pooled_events(tube, selection.seed), Panel.of(tube.name, tube.calibration)
-    labels = fitted.labels(events)
-    tree = arranged(fitted, events, labels, panel)
-
-    def fit_again(members: list[VisitFiles], seed: int) -> FittedMethod:
-        selected = SelectedEvents.of(replace(tube, members=members), selection)
-        return fit(selected, fitted.name, options, most_events, seed, panel.n_defining)
-
-    members = SelectedEvents.of(tube).members
-    tree.overlaps = overlaps(
-        members, fit_again, events, labels, tree.n_clusters, repeats, selection.seed
-    )
-    return tree
+) -> np.ndarray:
+    """The labels of the pooled events under one of so many repeats of the fit."""
+    members, seed = resampled(SelectedEvents.of(tube).members, repeats, selection.seed)[repeat]
+    selected = SelectedEvents.of(replace(tube, members=members), selection)
+    fitted = fit(selected, method, options, most_events, seed, tube.calibration.n_defining)
+    labels = fitted.labels(pooled_events(tube, selection.seed))
+    return labels.astype(np.min_scalar_type(fitted.method.n_clusters))
 
 
 def adopt_tree(tube: Tube, stored: PopulationTree, seed: int) -> PopulationTree:

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
 from levelgate.populations.profiles import short_labels
+from levelgate.populations.tallies import Tally
 
 FEWEST_EVENTS = 5  # A sample with fewer in a population gives no level.
 _APART = 2.0  # Standard deviations between two populations' means.
@@ -12,21 +12,11 @@ _NEIGHBOUR = 0.1  # A population with under this share of another's events barel
 
 
 class Levels:
-    """Gathers the samples of a tube, one at a time."""
+    """Of the stacked tallies of a tube's samples."""
 
-    def __init__(self, samples: int, populations: int, channels: int) -> None:
-        self.counts = np.zeros((samples, populations), int)
-        self._means = np.zeros((samples, populations, channels))
-        self._squares = np.zeros((populations, channels))  # About each sample's own means.
-
-    def add(self, sample: int, events: np.ndarray, labels: np.ndarray) -> None:
-        shape = self.counts.shape[1], len(events)
-        members = csr_array((np.ones(len(events)), (labels, np.arange(len(events)))), shape)
-        self.counts[sample] = np.bincount(labels, minlength=shape[0])
-        n = np.maximum(self.counts[sample], 1)[:, None]
-        values = events.astype(float)
-        self._means[sample] = members @ values / n
-        self._squares += members @ np.square(values, out=values) - n * self._means[sample] ** 2
+    def __init__(self, tallies: Tally) -> None:
+        self.counts, self._means = tallies.counts, tallies.means
+        self._squares = tallies.squares.sum(axis=0)
 
     @property
     def means(self) -> np.ndarray:
@@ -40,7 +30,7 @@ class Levels:
         """
         counts, sizes = self.counts[:, present], self.counts[:, present].sum(axis=0)
         freedom = np.maximum(sizes - (counts > 0).sum(axis=0), 1)
-        spreads = np.sqrt(np.maximum(self._squares[present], 0) / freedom[:, None])
+        spreads = np.sqrt(self._squares[present] / freedom[:, None])
         centres = (self._means[:, present] * counts[..., None]).sum(axis=0) / sizes[:, None]
         has_state = n_defining < len(labels)
         tested = np.arange(n_defining if has_state else 0, len(labels))

@@ -1,40 +1,34 @@
 """Whether a population comes again with another seed, and with some subjects left out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from levelgate.cohort.samples import VisitFiles
-from levelgate.methods.fitting import FittedMethod
 from levelgate.populations.tree import PopulationTree
 
 _LEFT_OUT = 0.1
 
 
-def overlaps(
-    members: Sequence[VisitFiles],
-    fit: Callable[[list[VisitFiles], int], FittedMethod],
-    pool: np.ndarray,
-    labels: np.ndarray,
-    n_clusters: int,
-    repeats: int,
-    seed: int,
-) -> list[np.ndarray]:
-    """For each repeat, the pooled events that each cluster shares with each of the repeat's.
-
-    `fit` takes members and a seed. Each repeat leaves out another tenth of the subjects.
-    """
+def resampled(
+    members: Sequence[VisitFiles], repeats: int, seed: int
+) -> list[tuple[list[VisitFiles], int]]:
+    """The members and the seed of each repeat. Each leaves out another tenth of the subjects."""
     rng = np.random.default_rng([seed, repeats])
     subjects = rng.permutation(sorted({member.key[0] for member in members}))
-    count, tables = int(_LEFT_OUT * len(subjects) + 0.5), []
+    count, each = int(_LEFT_OUT * len(subjects) + 0.5), []
     for repeat in range(repeats):
         left_out = np.roll(subjects, -repeat * count)[:count]
         kept = [member for member in members if member.key[0] not in left_out]
-        again = fit(kept, int(rng.integers(2**31)))
-        shape = n_clusters, again.method.n_clusters
-        pairs = np.ravel_multi_index((labels, again.labels(pool)), shape)
-        tables.append(np.bincount(pairs, minlength=shape[0] * shape[1]).reshape(shape))
-    return tables
+        each.append((kept, int(rng.integers(2**31))))
+    return each
+
+
+def overlaps(labels: np.ndarray, again: np.ndarray, n_clusters: int) -> np.ndarray:
+    """The events that each cluster shares with each cluster of a repeat."""
+    shape = n_clusters, int(again.max()) + 1
+    pairs = np.ravel_multi_index((labels, again), shape)
+    return np.bincount(pairs, minlength=shape[0] * shape[1]).reshape(shape)
 
 
 def stabilities(tree: PopulationTree) -> dict[int, float]:

@@ -21,6 +21,7 @@ from levelgate.preprocess.panel import find_known
 from levelgate.preprocess.survey import ChannelSurvey
 from levelgate.preprocess.transforms import fit_transforms, transform_kinds
 from levelgate.settings.preparation import CALIBRATION_FORMAT, Gate, Preparation, of_tube
+from levelgate.threads import threaded
 
 _EVENTS_FROM_EACH = 10_000
 
@@ -29,7 +30,8 @@ def calibrate(settings: Preparation, tube: str, sources: Sequence[Source]) -> Ca
     """Fix everything that must be the same for all of a tube's files."""
     headers = [read_header(source, settings.dataset) for source in sources]
     rng = np.random.default_rng(settings.seed)
-    samples = [Sample(one, thinned(one.read_values(), _EVENTS_FROM_EACH, rng)) for one in headers]
+    whole = zip(headers, threaded(lambda header: header.read_values(), headers), strict=True)
+    samples = [Sample(header, thinned(values, _EVENTS_FROM_EACH, rng)) for header, values in whole]
     survey = ChannelSurvey(headers, settings)
     calibration = _fitted(_outline(survey, tube, settings.gates), samples)
     if settings.normalisation in ("scaling", "landmarks"):

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator
 
-from levelgate.arrays import LARGEST, thinned
+from levelgate.arrays import LARGEST, thinned, transposed
 from levelgate.batches.alignment import Alignment
 from levelgate.errors import InputError
 from levelgate.io.channels import Channel
@@ -182,17 +183,19 @@ class Calibration:
     def compensated(self, sample: Sample) -> Cleaned:
         """The usable events on the linear scale, in all of the calibration's channels."""
         plan, course = self.plan(sample.header), self.course(sample)
-        raw = sample.values[:, plan.sources]
-        finite = (np.abs(raw) < LARGEST).all(axis=1)
-        ceilings = self._ceilings(sample.header, plan, raw)
-        saturated = (raw[:, : len(ceilings)] >= ceilings) & finite[:, None]
-        dropped = saturated[:, self.saturating].any(axis=1)
-        is_faulty = course.is_removed(len(raw)) & finite & ~dropped
+        raw, n = [sample.values[:, at] for at in plan.sources], len(sample.values)
+        finite = reduce(np.logical_and, (np.abs(column) < LARGEST for column in raw))
+        saturated = np.zeros((len(plan.columns), n), bool)
+        for place, ceiling in enumerate(self._ceilings(sample, plan)):
+            if ceiling < np.inf:
+                saturated[place] = (raw[place] >= ceiling) & finite
+        dropped = saturated[self.saturating].any(axis=0)
+        is_faulty = course.is_removed(n) & finite & ~dropped
         rows = np.flatnonzero(finite & ~dropped & ~is_faulty)
         notes = {
-            "events_in_file": len(raw),
+            "events_in_file": n,
             "not_finite": int((~finite).sum()),
-            "saturated": int(saturated[:, : self.n_chosen].any(axis=1).sum()),
+            "saturated": int(saturated[: self.n_chosen].any(axis=0).sum()),
             "dropped_saturated": int(dropped.sum()),
             "dropped_acquisition": int(is_faulty.sum()),
             "acquisition": course.verdict,
@@ -200,16 +203,15 @@ class Calibration:
             "compensation": plan.origin,
             "compensation_by_channel": plan.origins,
         }
-        return Cleaned((plan.weights.T @ raw[rows].T).T, rows, notes)
+        return Cleaned(_unmixed(raw, rows, plan.weights).T, rows, notes)
 
     def ceilings(self, sample: Sample) -> list[float]:
         """Of each channel, before compensation."""
-        plan = self.plan(sample.header)
-        return self._ceilings(sample.header, plan, sample.values[:, plan.sources])
+        return self._ceilings(sample, self.plan(sample.header))
 
-    def _ceilings(self, header: Header, plan: Unmixing, raw: np.ndarray) -> list[float]:
+    def _ceilings(self, sample: Sample, plan: Unmixing) -> list[float]:
         return [
-            self._ceiling(header.channels[at], raw[:, place], place)
+            self._ceiling(sample.header.channels[at], sample.values[:, at], place)
             for place, at in enumerate(plan.columns)
         ]
 
@@ -225,8 +227,10 @@ class Calibration:
         return channel.ceiling
 
     def transformed(self, linear: np.ndarray) -> np.ndarray:
-        pairs = zip(self.transforms, linear.T, strict=True)
-        return np.array([transform(values) for transform, values in pairs]).T
+        columns = np.empty(linear.shape[::-1])
+        for column, transform, values in zip(columns, self.transforms, linear.T, strict=True):
+            column[:] = transform(values)
+        return columns.T
 
     def gated(self, sample: Sample) -> Cleaned:
         """The compensated and transformed events that pass the gates, in all channels."""
@@ -266,7 +270,15 @@ class Calibration:
             drawn = thinned(np.arange(len(rows)), most, sample_rng(self.settings.seed, file, 0))
             events, rows = events[drawn], rows[drawn]
         notes["events_used"] = len(rows)
-        return Cleaned(np.ascontiguousarray(events, np.float32), rows, notes, steps)
+        return Cleaned(transposed(events.T, np.float32), rows, notes, steps)
+
+
+def _unmixed(raw: list[np.ndarray], rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """(channels, rows), from the columns as they were detected."""
+    kept = np.empty((len(raw), len(rows)))
+    for own, column in zip(kept, raw, strict=True):
+        own[:] = column if len(rows) == len(column) else column[rows]
+    return kept if np.array_equal(weights, np.eye(len(weights))) else weights.T @ kept
 
 
 def _no_events(header: Header, cause: str) -> InputError:

@@ -11,7 +11,6 @@ from levelgate.preprocess.copies import Sketch
 from levelgate.preprocess.summary import summarise
 from levelgate.preprocess.traces import trace
 from levelgate.progress import with_progress
-from levelgate.repeats import original_rows
 
 
 def clean_files(
@@ -23,9 +22,10 @@ def clean_files(
         events, _, notes, _ = calibration.clean(sample, file)
         if notes["acquisition_faults"]:
             notes["trace"] = trace(calibration, sample)
+        sketch = Sketch.of(events)
         notes["file"] = file
-        notes["repeated_events"] = len(events) - len(original_rows(events))
-        notes["sketch"] = vars(Sketch.of(events))
+        notes["repeated_events"] = sketch.repeated
+        notes["sketch"] = vars(sketch)
         notes["sha256"] = checksums.get(file) or source.checksum()
         notes["summary"] = summarise(events).tolist()
         yield events, notes

@@ -22,14 +22,16 @@ class Sketch:
     smallest: list[int]
     total: int  # Of all the hashes.
     is_fine_grained: bool  # Two of its events are hardly ever equal by chance.
+    repeated: int  # Events that were drawn again.
 
     @classmethod
     def of(cls, events: np.ndarray) -> Sketch:
-        hashes = row_hashes(events)
-        distinct = np.unique(hashes)
-        is_fine_grained = len(distinct) >= 0.95 * len(events)
-        is_fine_grained = is_fine_grained or len(original_rows(events)) < len(events)
-        return cls(distinct[:_KEPT].tolist(), int(hashes.sum()), is_fine_grained)
+        hashes = np.sort(row_hashes(events))
+        distinct = np.append(hashes[:1], hashes[1:][hashes[1:] != hashes[:-1]])
+        has_copies = len(distinct) < len(events)
+        repeated = len(events) - len(original_rows(events)) if has_copies else 0
+        is_fine_grained = len(distinct) >= 0.95 * len(events) or repeated > 0
+        return cls(distinct[:_KEPT].tolist(), int(hashes.sum()), is_fine_grained, repeated)
 
 
 def refuse_copies(sketches: Mapping[str, Sketch], problems: Problems) -> None:

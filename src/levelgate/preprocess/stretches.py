@@ -43,13 +43,13 @@ class Bins:
         counted = min(size, _MOST_COUNTED)
         rows = edges[:-1] + (np.arange(counted) * size // counted)[:, None]
         with np.errstate(over="ignore"):
-            events = values[rows.ravel()][:, columns].astype(np.float32, order="C")
-        ordered = np.sort(events[:: len(events) // 3000 | 1].T)
+            events = np.array([values[:, at][rows.ravel()] for at in columns], np.float32)
+        ordered = np.sort(events[:, :: rows.size // 3000 | 1])
         signs = np.zeros((n_bins, len(columns), len(QUANTILES)), np.float32)
         for at, cuts in enumerate(ordered[:, (QUANTILES * ordered.shape[1]).astype(int)].T):
-            is_below = events <= np.maximum(cuts, floors, dtype=np.float32)
-            by_bin = is_below.view(np.uint8).reshape(counted, n_bins, -1)
-            signs[..., at] = by_bin.sum(axis=0, dtype=np.uint8) / np.float32(counted)
+            is_below = events <= np.maximum(cuts, floors, dtype=np.float32)[:, None]
+            by_bin = is_below.view(np.uint8).reshape(-1, counted, n_bins)
+            signs[..., at] = by_bin.sum(axis=1, dtype=np.uint8).T / np.float32(counted)
         return cls(edges, counted, np.pad(signs.reshape(n_bins, -1), [(0, 0), (0, 1)]))
 
     def are_alike(self, first: slice, second: slice) -> bool:

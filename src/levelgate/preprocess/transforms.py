@@ -7,7 +7,7 @@ import numpy as np
 from levelgate.errors import InputError, listing
 from levelgate.io.channels import Channel, matches
 from levelgate.io.sample import Header
-from levelgate.io.value_scale import LINEAR, value_scales
+from levelgate.io.value_scale import LINEAR
 from levelgate.preprocess.column_values import pooled
 from levelgate.preprocess.panel import column_of, spellings
 from levelgate.preprocess.survey import ChannelSurvey
@@ -37,8 +37,7 @@ def scales_in_file(
     context = [at for at in found if at is not None]
 
     def judged(columns: list[int]) -> dict[int, str]:
-        own, events = [header.channels[at] for at in columns], header.first_events[:, columns]
-        return dict(zip(columns, value_scales(own, events, header.declares_transform), strict=True))
+        return dict(zip(columns, header.scales(*columns), strict=True))
 
     of_markers = judged(context)
     scales: list[str] = []

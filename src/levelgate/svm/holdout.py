@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from levelgate.arrays import as_count, as_matrix, in_threads
+from levelgate.arrays import as_count, as_matrix
 from levelgate.errors import InputError
 from levelgate.svm.multiclass import Classifier
 from levelgate.svm.splits import SubjectSplits
 from levelgate.svm.training import Tuning
+from levelgate.threads import in_threads
 
 
 def repeated_holdout(
@@ -76,43 +77,52 @@ def split_decisions(
 
 
 def score_table(decisions: np.ndarray, labels: np.ndarray) -> pd.DataFrame:
-    """The metrics of each repeat of (repeats, rows, classes) scores.
+    """The metrics of each repeat of (repeats, rows, classes) scores."""
+    return pd.DataFrame({"repeat": np.arange(1, len(decisions) + 1)} | metrics(decisions, labels))
 
-    With over two classes, each in turn is positive: counts are summed, and ratios are averaged.
-    """
+
+def metrics(decisions: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarray]:
+    """With over two classes, each in turn is positive: counts are summed, and ratios averaged."""
     n_classes = decisions.shape[2]
     if n_classes == 2:
         return _against_the_rest(decisions[..., 1], labels == 1)
-    tables = []
+    each = []
     for own in range(n_classes):
         lead = decisions[..., own] - np.delete(decisions, own, axis=2).max(axis=2)
-        tables.append(_against_the_rest(lead, labels == own))
-    by_repeat = pd.concat(tables).groupby("repeat", as_index=False)
-    table, counts = by_repeat.mean(), ["tp", "fp", "fn", "tn"]
-    table[counts] = by_repeat.sum()[counts]
-    return table.assign(accuracy=table.tp / (table.tp + table.fn))
+        each.append(_against_the_rest(lead, labels == own))
+    found = {}
+    with np.errstate(invalid="ignore"):
+        for name in each[0]:
+            values = np.array([one[name] for one in each])
+            found[name] = np.nansum(values, axis=0)
+            if name not in ("tp", "fp", "fn", "tn"):
+                found[name] /= np.isfinite(values).sum(axis=0)
+        return found | {"accuracy": found["tp"] / (found["tp"] + found["fn"])}
 
 
-def _against_the_rest(decisions: np.ndarray, is_positive: np.ndarray) -> pd.DataFrame:
+def _against_the_rest(decisions: np.ndarray, is_positive: np.ndarray) -> dict[str, np.ndarray]:
     """A ratio of nothing to nothing is NaN."""
     called, cleared = decisions > 0, decisions <= 0
     tp, fp = (called & is_positive).sum(axis=1), (called & ~is_positive).sum(axis=1)
     fn, tn = (cleared & is_positive).sum(axis=1), (cleared & ~is_positive).sum(axis=1)
-    ranks = pd.DataFrame(decisions).rank(axis=1).to_numpy()
-    wins = np.nansum(ranks[:, is_positive], axis=1) - (tp + fn) * (tp + fn + 1) / 2
+    wins = np.array([_wins(own[is_positive], own[~is_positive]) for own in decisions])
     with np.errstate(invalid="ignore"):
-        return pd.DataFrame(
-            {
-                "repeat": np.arange(1, len(decisions) + 1),
-                "tp": tp,
-                "fp": fp,
-                "fn": fn,
-                "tn": tn,
-                "f1": 2 * tp / (2 * tp + fp + fn),
-                "accuracy": (tp + tn) / (tp + fp + fn + tn),
-                "sensitivity": tp / (tp + fn),
-                "specificity": tn / (tn + fp),
-                "precision": tp / (tp + fp),
-                "auc": wins / ((tp + fn) * (tn + fp)),
-            }
-        )
+        return {
+            "tp": tp,
+            "fp": fp,
+            "fn": fn,
+            "tn": tn,
+            "f1": 2 * tp / (2 * tp + fp + fn),
+            "accuracy": (tp + tn) / (tp + fp + fn + tn),
+            "sensitivity": tp / (tp + fn),
+            "specificity": tn / (tn + fp),
+            "precision": tp / (tp + fp),
+            "auc": wins / ((tp + fn) * (tn + fp)),
+        }
+
+
+def _wins(positives: np.ndarray, negatives: np.ndarray) -> float:
+    """The pairs in which the positive scores higher. A tie is a half, and NaN is in no pair."""
+    ordered, scored = np.sort(negatives), positives[~np.isnan(positives)]
+    below, not_above = ordered.searchsorted(scored, "left"), ordered.searchsorted(scored, "right")
+    return (below + not_above).sum() / 2

@@ -60,7 +60,9 @@ class SubjectSplits:
         for repeat in range(as_count(repeats, "repeats")):
             rng = np.random.default_rng([as_count(seed, "seed", 0), repeat])
             chosen = [members[: (len(members) + 1) // 2] for members in self._shuffled_strata(rng)]
-            yield np.isin(self.subject, np.concatenate(chosen)), rng
+            is_chosen = np.zeros(len(self.stratum), bool)
+            is_chosen[np.concatenate(chosen)] = True
+            yield is_chosen[self.subject], rng
 
     def folds(self, most: int, rng: np.random.Generator) -> np.ndarray:
         """Each row's fold. There are no more folds than subjects in the smaller class."""

@@ -12,6 +12,7 @@ MAX_EVENTS = 100_000_000
 MAX_CHANNELS = 1_000
 MAX_VALUE = 1e150  # Squared distances between such values are still finite.
 _IN_CACHE = 32_768  # Values.
+_ROWS_AT_ONCE = 4096
 
 
 def as_matrix(X: ArrayLike, name: str = "X", *, columns: int | None = None) -> np.ndarray:
@@ -51,7 +52,8 @@ def as_count(value: object, name: str, least: int = 1) -> int:
 def standardiser(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each column's mean and standard deviation. A constant column gets a spread of 1."""
     mean = X.mean(axis=0, dtype=np.float64)
-    spread = X.std(axis=0, dtype=np.float64)
+    squares = sum(np.square(X[rows] - mean).sum(axis=0) for rows in blocks(len(X), _ROWS_AT_ONCE))
+    spread = np.sqrt(squares / len(X))
     return mean, np.where(spread > 1e-12 * np.abs(mean), spread, 1.0)
 
 

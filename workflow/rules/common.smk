@@ -8,6 +8,7 @@ fork_scripts(workflow)  # First, so that its server starts beside the imports be
 from levelgate.errors import InputError
 from levelgate.methods.registry import THESIS_METHODS
 from levelgate.pipeline import results
+from levelgate.pipeline.display import say
 from levelgate.pipeline.environment import RUN_ID
 from levelgate.pipeline.notes import figure_notes
 from levelgate.pipeline.plan import Plan, declarable
@@ -130,10 +131,10 @@ onstart:
 
 
 onerror:
-    print(results.why_it_stopped(plan), file=sys.stderr)
+    say(results.why_it_stopped(plan))
 
 
 onsuccess:
     made = {str(path) for job in workflow.dag.jobs for path in job.output}
     headline, page = rules.headline.output.headline, rules.write_report.output.page
-    print(results.closing_message(plan, made, headline, page), file=sys.stderr)
+    say(results.closing_message(plan, made, headline, page))

@@ -1,7 +1,31 @@
+rule draw_gates:
+    """Draw the gates to be tried in a tube, on its pooled events."""
+    input:
+        unpack(lambda w: clean_events([w.tube])),
+    output:
+        drawn="<work>/gates/{tube}.npz",
+    log:
+        "<logs>/draw_gates/{tube}.log",
+    benchmark:
+        "<logs>/draw_gates/{tube}.tsv"
+    priority: 2 * AWAITED
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=needs.memory(700, plus=4, per=plan.pool_megabytes),
+        runtime=scaled(20),
+    params:
+        tubes=lambda w: plan.members(w.tube),
+        seed=settings.seed,
+    script:
+        "../scripts/draw_gates.py"
+
+
 rule search_gates:
     """Search a tube for the gates whose shares differ, and again with the outcome permuted."""
     input:
         unpack(lambda w: clean_events([w.tube])),
+        drawn=rules.draw_gates.output.drawn,
         tree=rules.describe.output.tree,
         nodes=rules.describe.output.nodes,
     output:
@@ -83,6 +107,7 @@ rule plot_findings:
         "<logs>/plot_findings.log",
     benchmark:
         "<logs>/plot_findings.tsv"
+    priority: AWAITED
     conda:
         ENVIRONMENT
     resources:

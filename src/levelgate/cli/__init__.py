@@ -6,8 +6,9 @@ from pathlib import Path
 
 from typer import Typer
 
-from levelgate.cli.cohort import init, predict, run
+from levelgate.cli.cohort import init, predict
 from levelgate.cli.gates import LISTS, explore, gate
+from levelgate.cli.run import run
 from levelgate.errors import InputError
 from levelgate.io.source import SUFFIXES
 

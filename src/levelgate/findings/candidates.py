@@ -1,6 +1,6 @@
 """The gates that a search tries. They are drawn on the pooled events, without the outcome."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -8,15 +8,46 @@ from typing import Self
 import numpy as np
 
 from levelgate.arrays import thinned
-from levelgate.gates.grid import MOST_MARKERS, as_gates, counts_below, cut, inside, parts_of
+from levelgate.findings.units import Samples
+from levelgate.gates.grid import MOST_MARKERS, Grid, as_gates, counts_below, cut, inside, parts_of
 from levelgate.gates.neighbourhoods import neighbourhood_gates
 from levelgate.gates.quantiles import COARSE, FINE, quadrants, single_cuts
+from levelgate.methods.fitting import pool
+from levelgate.scales import Transform
 
+_POOLED = 300_000
 _EVENTS_OF_A_GROUP = 25  # The pool has so many for each neighbourhood.
 _MOST_COUNTS = 40_000_000  # Samples times the gates of one family.
 _LIKENESS = 0.7  # The F-measure from which a gate may go by a population's name.
 _WORTH_A_CUT = 0.01  # Of that measure.
 _FEWEST_EVENTS = 20  # Of a population, in the average sample.
+
+
+def pooled(samples: Samples, seed: int) -> np.ndarray:
+    return pool(samples, _POOLED, seed)
+
+
+@dataclass
+class Drawn:
+    """The gates that depend on no population, and so on no name."""
+
+    grid: Grid
+    single_cuts: np.ndarray
+    quadrants: np.ndarray
+    neighbourhoods: np.ndarray
+
+    @classmethod
+    def of(cls, samples: Samples, transforms: Sequence[Transform], seed: int) -> Self:
+        events, rng = pooled(samples, seed), np.random.default_rng(seed)
+        grid = Grid.of(events, transforms)
+        codes = grid.codes(events)
+        groups, most = len(events) // _EVENTS_OF_A_GROUP, _MOST_COUNTS // len(samples.files)
+        return cls(
+            grid,
+            as_gates(single_cuts(codes, FINE)[:, None]),
+            thinned(quadrants(codes, rng), most, rng),
+            thinned(neighbourhood_gates(events, codes, groups, rng), most, rng),
+        )
 
 
 @dataclass
@@ -30,12 +61,7 @@ class Candidates:
 
     @classmethod
     def of(
-        cls,
-        events: np.ndarray,
-        codes: np.ndarray,
-        populations: Mapping[str, np.ndarray],
-        n_samples: int,
-        rng: np.random.Generator,
+        cls, drawn: Drawn, codes: np.ndarray, populations: Mapping[str, np.ndarray], n_samples: int
     ) -> Self:
         """`populations` tells, for each name, whether each event belongs to it."""
         outlines = _outlines(codes, populations, _FEWEST_EVENTS * n_samples)
@@ -46,12 +72,11 @@ class Candidates:
             within.append(as_gates(np.column_stack([np.tile(outline, (len(cuts), 1)), cuts])))
             owners += [row] * len(cuts)
 
-        groups, most = len(events) // _EVENTS_OF_A_GROUP, _MOST_COUNTS // n_samples
         families = [
-            np.concatenate([parents, as_gates(single_cuts(codes, FINE)[:, None])]),
+            np.concatenate([parents, drawn.single_cuts]),
             np.concatenate(within),
-            thinned(quadrants(codes, rng), most, rng),
-            thinned(neighbourhood_gates(events, codes, groups, rng), most, rng),
+            drawn.quadrants,
+            drawn.neighbourhoods,
         ]
         family = np.repeat(np.arange(len(families)), list(map(len, families)))
         parent = np.zeros(len(family), int)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from levelgate.cohort.design import StudyDesign
-from levelgate.findings.candidates import Candidates
+from levelgate.findings.candidates import Candidates, Drawn, pooled
 from levelgate.findings.describing import Describer, Markers, side_names
 from levelgate.findings.found import Finding, Search, most_findings
 from levelgate.findings.held_out import trials
@@ -16,12 +16,9 @@ from levelgate.findings.shortlist import Shortlist
 from levelgate.findings.statistic import Statistic, subject_values
 from levelgate.findings.units import Counted, Samples
 from levelgate.findings.variants import Variants
-from levelgate.gates.grid import Grid, counts_in_each
+from levelgate.gates.grid import counts_in_each
 from levelgate.inference.contrasts import Contrast, contrasts
 from levelgate.inference.effects import plain_effects, subject_effects
-from levelgate.methods.fitting import pool
-
-_POOLED = 300_000
 
 # From events to whether each of them belongs to each population, by name.
 Populations = Callable[[np.ndarray], Mapping[str, np.ndarray]]
@@ -29,13 +26,18 @@ Populations = Callable[[np.ndarray], Mapping[str, np.ndarray]]
 
 class TubeSearch:
     def __init__(
-        self, tube: str, samples: Samples, markers: Markers, populations: Populations, seed: int
+        self,
+        tube: str,
+        samples: Samples,
+        markers: Markers,
+        populations: Populations,
+        seed: int,
+        drawn: Drawn | None = None,
     ) -> None:
         self.tube, self.samples, self.markers, self.seed = tube, samples, markers, seed
-        pooled = pool(samples, _POOLED, seed)
-        self.grid = Grid.of(pooled, markers.transforms)
-        codes, rng = self.grid.codes(pooled), np.random.default_rng(seed)
-        self.candidates = Candidates.of(pooled, codes, populations(pooled), len(samples.files), rng)
+        drawn, events = drawn or Drawn.of(samples, markers.transforms, seed), pooled(samples, seed)
+        self.grid, codes = drawn.grid, drawn.grid.codes(events)
+        self.candidates = Candidates.of(drawn, codes, populations(events), len(samples.files))
 
     def under(self, design: StudyDesign) -> list[Search]:
         """A contrast whose outcome does not vary beyond the covariates has no search."""

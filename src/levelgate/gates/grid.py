@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from levelgate.arrays import sorted_columns
+from levelgate.arrays import sorted_columns, transposed
 from levelgate.gates._counting import count_in_gates, level_codes
 from levelgate.scales import MASS_COFACTOR, Transform
 from levelgate.threads import threaded
@@ -21,6 +21,7 @@ LEVELS = 64
 MOST_MARKERS = 4
 WIDTH = 2 * MOST_MARKERS  # Cuts in a gate.
 _ENOUGH = 50_000  # Events to place the thresholds.
+_WORTH_SORTING = 30_000  # Events, from which it pays to find the gates that share a count.
 _TAIL = 0.0005  # Of the events lie beyond each end of the even steps.
 
 
@@ -47,7 +48,24 @@ def count(codes: np.ndarray, gates: np.ndarray) -> np.ndarray:
     gates, cuts = np.ascontiguousarray(gates, np.int32), 2 * LEVELS * codes.shape[1]
     if not gates.shape[1] or gates.min(initial=0) < 0 or gates.max(initial=0) >= cuts:
         raise ValueError("a gate has no cut, or cuts a marker that the events lack")
-    return count_in_gates(codes, gates, LEVELS)
+    if len(codes) < _WORTH_SORTING:
+        return count_in_gates(codes, gates, LEVELS)
+    counts, is_pair = np.empty(len(gates), np.int32), ~gates[:, 1:-1].any(axis=1)
+    counts[is_pair] = _count_pairs(codes, gates[is_pair, 0], gates[is_pair, -1])
+    counts[~is_pair] = count_in_gates(codes, gates[~is_pair], LEVELS)
+    return counts
+
+
+def _count_pairs(codes: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Gates of two cuts. Of the four at a crossing, one is counted, and the others follow."""
+    crossings = np.column_stack([first, second]) & ~1
+    wanted = np.concatenate([crossings * kept for kept in ([1, 1], [1, 0], [0, 1])], dtype=np.int32)
+    distinct, places = np.unique(wanted.view(np.int64).ravel(), return_inverse=True)
+    counted = count_in_gates(codes, distinct.view(np.int32).reshape(-1, 2), LEVELS)
+    in_both, in_first, in_second = counted[places].reshape(3, -1)
+    in_both = np.where(first % 2, in_second - in_both, in_both)
+    in_first = np.where(first % 2, len(codes) - in_first, in_first)
+    return np.where(second % 2, in_first - in_both, in_both)
 
 
 def counts_in_each(
@@ -67,7 +85,7 @@ def inside(codes: np.ndarray, gate: np.ndarray) -> np.ndarray:
 
 def counts_below(codes: np.ndarray) -> np.ndarray:
     """(markers, levels): how many events lie below each level."""
-    at_level = np.array([np.bincount(own, minlength=LEVELS) for own in codes.T])
+    at_level = np.array([np.bincount(own, minlength=LEVELS) for own in transposed(codes)])
     return at_level.cumsum(axis=1) - at_level
 
 

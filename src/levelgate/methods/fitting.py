@@ -56,7 +56,9 @@ def _scaled(
     events: np.ndarray, columns: np.ndarray, centre: np.ndarray, spread: np.ndarray
 ) -> np.ndarray:
     varying = events if len(columns) == events.shape[1] else events[:, columns]
-    return (varying - centre) / spread
+    scaled = varying - centre
+    scaled /= spread
+    return scaled
 
 
 def standard_pool(

@@ -4,6 +4,7 @@ A new interpreter needs a second or two for them, which is longer than most jobs
 has no setting for this, so its class for scripts is extended.
 """
 
+import atexit
 import gc
 import multiprocessing.forkserver
 import os
@@ -18,9 +19,16 @@ from levelgate.pipeline.environment import ONE_THREAD
 _SCRIPTS = "levelgate.pipeline.job"  # What each of our scripts imports.
 
 
+def collect_seldom() -> None:
+    """Imports and figures make many objects and little garbage. Ending would look through all."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
 def start_server() -> None:
     """It does its imports while this process plans the run."""
     os.environ.update(ONE_THREAD)
+    collect_seldom()
     multiprocessing.forkserver.set_forkserver_preload(["__main__", "levelgate.pipeline.preload"])
     multiprocessing.forkserver.ensure_running()
 
@@ -64,6 +72,5 @@ def _run_in_fork(script: Any, path: str) -> None:
 
 
 def _run(path: str, environment: dict[str, str]) -> None:
-    gc.freeze()  # Looking through the server's objects would copy their pages.
     os.environ.update(environment)
     runpy.run_path(path, run_name="__main__")

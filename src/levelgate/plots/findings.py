@@ -16,7 +16,7 @@ from levelgate.cohort.shuffling import LEVEL
 from levelgate.findings.found import Limits, Step
 from levelgate.findings.table import Listed
 from levelgate.plots.outcomes import add_batch_key, draw_subjects
-from levelgate.plots.style import shortened
+from levelgate.plots.style import shortened, tick_text
 
 # In inches. A fixed layout is several times quicker to draw than a fitted one.
 _WIDTH, _ROW, _TOP, _BOTTOM, _SIDE = 10.0, 2.75, 0.55, 0.45, 1.5
@@ -90,7 +90,7 @@ def _draw_step(panels: Sequence[Any], step: Step, titles: Sequence[str]) -> None
             panel.scatter(*events[is_inside].T, s=4, color=_INSIDE, linewidths=0)
         box = Rectangle(corners[:, 0], *np.ptp(corners, axis=1), fill=False, linewidth=0.8)
         panel.add_patch(box).set(zorder=3, clip_on=False)
-        panel.set_title(title, fontsize=7, pad=3, y=1)
+        panel.set_title(title, fontsize=7, pad=3)
         _label(panel.xaxis, step.axes[0], reach[0], 0.2)
         panel.set(xlim=reach[0], ylim=reach[1])
     _label(panels[0].yaxis, step.axes[1], reach[1], 0.1)
@@ -127,6 +127,6 @@ def _label(axis: Any, limits: Limits, reach: np.ndarray, room: float) -> None:
     for value, place in zip(values, limits.transform(values), strict=True):
         is_free = all(abs(place - other) > room * np.ptp(reach) for other in ticks)
         if is_free and reach[0] <= place <= reach[1]:
-            ticks[place] = f"{value / 1000:g}k" if abs(value) >= 10_000 else f"{value:g}"
+            ticks[place] = tick_text(value)
     axis.set_ticks(list(ticks), list(ticks.values()))
     axis.set_label_text(shortened(limits.word, 24), fontsize=7)

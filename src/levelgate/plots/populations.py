@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from levelgate.inference.caveats import UNSTABLE
-from levelgate.plots.style import PALETTE, grid_of_panels, points, shortened
+from levelgate.plots.style import PALETTE, grid_of_panels, points, shortened, tick_text
 from levelgate.populations.profiles import as_word, short_label, short_labels
 
 _MOST = 40  # Populations of a tube. The tables hold them all.
@@ -26,21 +26,21 @@ def _largest(types: pd.DataFrame) -> pd.DataFrame:
 
 def telling_channels(own: pd.DataFrame, background: pd.DataFrame) -> list[str]:
     """The two channels on which the fewest other events lie within a population's range."""
-    low, high = own.quantile(0.05), own.quantile(0.95)
-    within = ((background >= low) & (background <= high)).to_numpy(float)
+    low, high = own.quantile([0.05, 0.95]).to_numpy()
+    within = ((background.to_numpy() >= low) & (background.to_numpy() <= high)).astype(float)
     both = within.T @ within + np.diag(np.full(len(low), np.inf))
     return [background.columns[at] for at in divmod(both.argmin(), len(low))]
 
 
 def frame(panel: Any, values: pd.DataFrame, x: str, y: str) -> None:
     """Label a two-channel plot, and keep stray events from setting its limits."""
-    low, high = values.quantile(0.002), values.quantile(0.998)
-    margin = 0.08 * (high - low).replace(0, 1)
-    for letter, name in ("x", x), ("y", y):
-        ends = low[name] - margin[name], high[name] + margin[name]
-        panel.set(**{f"{letter}label": shortened(name, 24), f"{letter}lim": ends})
+    for axis, name in (panel.xaxis, x), (panel.yaxis, y):
+        low, high = np.quantile(values[name], [0.002, 0.998])
+        margin = 0.08 * (high - low or 1)
+        panel.set(**{f"{axis.axis_name}lim": (low - margin, high + margin)})
+        axis.set_label_text(shortened(name, 24))
+        axis.set_major_formatter(lambda value, _: tick_text(value))
     panel.locator_params(nbins=4)
-    panel.ticklabel_format(scilimits=(-3, 4))
 
 
 def marked(row: Any) -> str:
@@ -62,8 +62,9 @@ def _caption(row: Any) -> str:
 def two_channel_plots(types: pd.DataFrame, events: pd.DataFrame) -> Figure:
     shown, values = _largest(types), channel_columns(events, "value")
     figure, panels = grid_of_panels(len(shown), 5, width=2.0, height=2.15)
+    background = values[events.background]
     for panel, row in zip(panels, shown.itertuples(), strict=True):
-        own, background = values[events.population == row.population], values[events.background]
+        own = values[events.population == row.population]
         x, y = telling_channels(own, background)
         for channel in values:  # A part is drawn on the marker of its cut, with the threshold.
             if row.cut_at.startswith(f"{as_word(short_label(channel))} "):

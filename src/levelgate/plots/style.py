@@ -64,6 +64,11 @@ def plain_log_ticks(axis: Any) -> None:
     axis.set_minor_formatter(NullFormatter())
 
 
+def tick_text(value: float) -> str:
+    value = round(value, 9) + 0.0
+    return f"{value / 1000:g}k" if abs(value) >= 10_000 else f"{value:g}"
+
+
 def jitter(n: int) -> np.ndarray:
     """Sideways offsets that keep the points of one category apart."""
     return np.random.default_rng(0).uniform(-0.3, 0.3, n)

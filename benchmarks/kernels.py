@@ -185,7 +185,7 @@ def holdout() -> None:
     ours = timed(lambda: lg.repeated_holdout(table.iloc[:, 2:], design.is_positive, 20))[0] / 20
     expected = np.round(len(y) * (1 - search.cv_results_["mean_test_score"])).reshape(14, 14).T
     same = (
-        grid_errors(euclidean_distances(X, squared=True), 2.0 * y - 1, folds, tuning) == expected
+        grid_errors(euclidean_distances(X, squared=True), 2.0 * y - 1, folds, tuning, in_full=True) == expected
     ).sum()
     report("One hold-out", ours, "GridSearchCV", theirs, f"the same errors in {same} of 196 cells")
 

@@ -21,6 +21,6 @@ outputs = [
     lg.level_set_tree(cells.lower_, cells.upper_, levels).labels,
     lg.LevelSetClustering(n_clusters=5).fit_predict(X + 8 * (X[:, :1] > 1)),
     lg.find_differences(np.split(X, 10), [0, 1] * 5).shares[0],
-    solver.held_out(2.0 ** np.arange(8), np.arange(90, dtype=np.int32) % 9),
+    solver.errors(2.0 ** np.arange(8), np.arange(90, dtype=np.int32) % 9, -1),
 ]
 print(hashlib.sha256(b"".join(output.tobytes() for output in outputs)).hexdigest())

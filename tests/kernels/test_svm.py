@@ -42,9 +42,10 @@ def test_grid_errors_equal_grid_search():
         .reshape(14, 14)
         .T
     )
-    ours = grid_errors(
-        metrics.euclidean_distances(X, squared=True), is_positive * 2.0 - 1, folds, tuning
-    )[0]
+    problem = metrics.euclidean_distances(X, squared=True), is_positive * 2.0 - 1, folds, tuning
+    ours, quick = grid_errors(*problem, in_full=True)[0], grid_errors(*problem)[0]
+    np.testing.assert_array_equal(quick == quick.min(), ours == ours.min())
+    assert quick.min() == ours.min() and (quick != ours).any()
     assert np.abs(ours - theirs).max() <= 1
     assert (ours != theirs).sum() <= 3
 

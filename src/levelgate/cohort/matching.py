@@ -6,6 +6,7 @@ outliers. No correction of single features hides all of that from a classifier.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import permutations
 
 import numpy as np
@@ -72,6 +73,7 @@ class MatchedStore(EventStore):
     def __init__(self, tube: Tube, classes: Classes, lof_k: int, seed: int) -> None:
         self.notes, self._whole, self._lof_k, self._seed = tube.notes, tube.store, lof_k, seed
         self._new_scores: dict[str, np.ndarray] = {}
+        self._rows = lru_cache(maxsize=8)(self._draw_rows)  # A file's scores follow its events.
         distinct = {
             member.key: [self._distinct_events(file) for file in member.files]
             for member in tube.members
@@ -93,7 +95,7 @@ class MatchedStore(EventStore):
     def _distinct_events(self, file: str) -> int:
         return self.notes[file]["events_used"] - self.notes[file]["repeated_events"]
 
-    def _rows(self, file: str) -> np.ndarray:
+    def _draw_rows(self, file: str) -> np.ndarray:
         about = self.notes[file]
         rows = np.arange(about["events_used"])
         if about["repeated_events"]:
@@ -104,7 +106,7 @@ class MatchedStore(EventStore):
 
     def events(self, file: str) -> np.ndarray:
         events = self._whole.events(file)
-        return events if self._counts[file] == len(events) else events[self._rows(file)]
+        return events if self._counts[file] == len(events) else events.take(self._rows(file), 0)
 
     def scores(self, file: str) -> np.ndarray:
         # An unlabelled file is treated exactly as `predict` would treat it.

@@ -11,6 +11,7 @@ from levelgate.methods.kmeans import KMeansOptions
 from levelgate.methods.selection import SelectedEvents, Selection
 from levelgate.preprocess.outlier_scores import outlier_scores
 from levelgate.progress import with_progress
+from levelgate.threads import threaded
 
 CUTOFFS = (0.95, 1.0, 1.05)
 
@@ -18,9 +19,10 @@ CUTOFFS = (0.95, 1.0, 1.05)
 def retention(tube: Tube, ks: Sequence[int]) -> pd.DataFrame:
     ks = sorted(set(ks))
     kept, events, files = np.zeros((len(ks), len(CUTOFFS)), int), 0, 0
-    for sample in map(tube.store.events, with_progress(tube.notes, "Figure 3, files")):
-        kept += (outlier_scores(sample, ks)[..., None] <= np.array(CUTOFFS, np.float32)).sum(axis=1)
-        events, files = events + len(sample), files + 1
+    samples = map(tube.store.events, with_progress(tube.notes, "Figure 3, files"))
+    for scores in threaded(lambda sample: outlier_scores(sample, ks), samples):
+        kept += np.array([(scores <= np.float32(one)).sum(axis=1) for one in CUTOFFS]).T
+        events, files = events + scores.shape[1], files + 1
     table = pd.MultiIndex.from_product([ks, CUTOFFS]).to_frame(False, name=["k", "cutoff"])
     table.insert(0, "tube", tube.name)
     table = table.assign(files=files, events=events, kept=kept.ravel())
@@ -28,11 +30,11 @@ def retention(tube: Tube, ks: Sequence[int]) -> pd.DataFrame:
 
 
 def kmeans_sweep(tube: Tube, counts: Sequence[int], protocol: Protocol) -> pd.DataFrame:
-    tube, rows = protocol.matched(tube), []
+    tube, ks, rows = protocol.matched(tube), sorted(set(counts)), []
     for cutoff in with_progress(CUTOFFS, f"Figure 4, tube {tube.name}, cutoffs"):
         selected = SelectedEvents.of(tube, Selection("lof", cutoff))
-        for k in sorted(set(counts)):
-            features = protocol.features(selected, "kmeans", KMeansOptions(k=k))
+        each = protocol.features_of_each(selected, "kmeans", [KMeansOptions(k=k) for k in ks])
+        for k, features in zip(ks, each, strict=True):
             f1, events = protocol.f1(features), features.events
             row = {"tube": tube.name, "cutoff": cutoff, "k": k}
             row |= {"mean_f1": f1.mean(), "median_f1": np.median(f1), "repeats": len(f1)}

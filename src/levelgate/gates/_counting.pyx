@@ -14,56 +14,57 @@ from libc.string cimport memset
 from levelgate._simd cimport LANES, dispatched
 
 cdef extern from *:
+    "typedef unsigned long long four_words __attribute__((vector_size(32), aligned(8)));"
+    ctypedef uint64_t four_words  # Compilers would take a plain loop over words apart.
     int count_bits "__builtin_popcountll"(uint64_t) noexcept nogil
 
 cdef enum:
-    WORDS = 16  # In a block.
+    WORDS = 32  # In a block.
+    FOURS = 8
 
 
 cdef inline void fill_cuts(
     const uint8_t[:, ::1] codes, Py_ssize_t first, Py_ssize_t n, uint64_t[:, :, :, ::1] bits
 ) noexcept nogil:
     """`bits` is (markers, levels, at least or below, words), for n events from the first."""
-    cdef Py_ssize_t marker, level, event, word, levels = bits.shape[1], words = (n + 63) // 64
+    cdef Py_ssize_t marker, level, event, word, levels = bits.shape[1]
+    cdef Py_ssize_t markers = codes.shape[1]
+    cdef const uint8_t* code
     cdef uint64_t* above
     cdef uint64_t* below
     cdef const uint64_t* other
     for marker in range(bits.shape[0]):
+        above, code = &bits[marker, 0, 0, 0], &codes[first, marker]
         for level in range(levels):
-            memset(&bits[marker, level, 0, 0], 0, 8 * words)
+            memset(above + 2 * WORDS * level, 0, 8 * WORDS)
         for event in range(n):
-            level = codes[first + event, marker]
-            bits[marker, level, 0, event >> 6] |= 1ULL << (event & 63)
+            above[2 * WORDS * code[event * markers] + (event >> 6)] |= 1ULL << (event & 63)
         for level in range(levels - 2, -1, -1):
             above, other = &bits[marker, level, 0, 0], &bits[marker, level + 1, 0, 0]
-            for word in range(words):
+            for word in range(WORDS):
                 above[word] |= other[word]
         other = &bits[marker, 0, 0, 0]
         for level in range(levels):
             above, below = &bits[marker, level, 0, 0], &bits[marker, level, 1, 0]
-            for word in range(words):
+            for word in range(WORDS):
                 below[word] = other[word] ^ above[word]
 
 
 cdef inline int32_t count_one(
-    const uint64_t* bits, const int32_t* cuts, Py_ssize_t width, Py_ssize_t words
+    const uint64_t* bits, const int32_t* cuts, Py_ssize_t width
 ) noexcept nogil:
-    cdef uint64_t inside[WORDS]
-    cdef const uint64_t* row = bits + WORDS * cuts[0]
-    cdef const uint64_t* last = bits + WORDS * cuts[width - 1]
+    cdef four_words inside[FOURS]
+    cdef const four_words* row = <const four_words*>(bits + WORDS * cuts[0])
     cdef Py_ssize_t at, word
     cdef int32_t count = 0
-    for at in range(1, width - 1):
-        if cuts[at]:
-            for word in range(WORDS):
-                inside[word] = row[word] & bits[WORDS * cuts[at] + word]
-            row = inside
-    if words == WORDS:  # The same sum, which the compiler can then unroll.
-        for word in range(WORDS):
-            count += count_bits(row[word] & last[word])
-    else:
-        for word in range(words):
-            count += count_bits(row[word] & last[word])
+    for word in range(FOURS):
+        inside[word] = row[word]
+    for at in range(1, width):  # Taking cut 0 too is quicker than a branch round it.
+        row = <const four_words*>(bits + WORDS * cuts[at])
+        for word in range(FOURS):
+            inside[word] &= row[word]
+    for word in range(WORDS):
+        count += count_bits((<uint64_t*>inside)[word])
     return count
 
 
@@ -78,9 +79,7 @@ cdef dispatched count_all(
         n = min(codes.shape[0] - first, 64 * WORDS)
         fill_cuts(codes, first, n, bits)
         for gate in range(gates.shape[0]):
-            counts[gate] += count_one(
-                &bits[0, 0, 0, 0], &gates[gate, 0], gates.shape[1], (n + 63) // 64
-            )
+            counts[gate] += count_one(&bits[0, 0, 0, 0], &gates[gate, 0], gates.shape[1])
         first += n
     return 0
 

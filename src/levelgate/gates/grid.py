@@ -21,7 +21,7 @@ LEVELS = 64
 MOST_MARKERS = 4
 WIDTH = 2 * MOST_MARKERS  # Cuts in a gate.
 _ENOUGH = 50_000  # Events to place the thresholds.
-_WORTH_SORTING = 30_000  # Events, from which it pays to find the gates that share a count.
+_WORTH_SORTING = 8000  # Events, from which it pays to find the gates that share a count.
 _TAIL = 0.0005  # Of the events lie beyond each end of the even steps.
 
 
@@ -48,7 +48,7 @@ def count(codes: np.ndarray, gates: np.ndarray) -> np.ndarray:
     gates, cuts = np.ascontiguousarray(gates, np.int32), 2 * LEVELS * codes.shape[1]
     if not gates.shape[1] or gates.min(initial=0) < 0 or gates.max(initial=0) >= cuts:
         raise ValueError("a gate has no cut, or cuts a marker that the events lack")
-    if len(codes) < _WORTH_SORTING:
+    if len(codes) < _WORTH_SORTING or gates.shape[1] == 1:
         return count_in_gates(codes, gates, LEVELS)
     counts, is_pair = np.empty(len(gates), np.int32), ~gates[:, 1:-1].any(axis=1)
     counts[is_pair] = _count_pairs(codes, gates[is_pair, 0], gates[is_pair, -1])

@@ -5,11 +5,14 @@ from typing import Self
 
 import numpy as np
 
+from levelgate.arrays import blocks
 from levelgate.levelset._ellipsoids import nearest
-from levelgate.levelset.groups import Group
+from levelgate.levelset.groups import Group, in_order
 from levelgate.levelset.valleys import PRIOR
 
 _FREEDOM = 5  # Of Student's t, whose tails are about as heavy as those of real populations.
+_WORTH_A_GUESS = 8000  # Numbers in all the roots.
+_AT_ONCE = 32_768  # Events.
 
 
 @dataclass
@@ -46,4 +49,14 @@ class Ellipsoids:
 
     def nearest(self, events: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each event's ellipsoid, and its value there."""
-        return nearest(np.ascontiguousarray(events), self.roots, self.shifts, self.floors)
+        events, (k, d) = np.ascontiguousarray(events), self.shifts.shape
+        parts = self.roots, self.shifts, self.floors
+        if k * d * d < _WORTH_A_GUESS or len(events) < 100 * k:
+            return nearest(events, *parts, np.arange(len(events)), np.zeros(len(events), np.intp))
+        centres = -np.linalg.solve(np.tril(self.roots), self.shifts[..., None])[..., 0]
+        halves, found = np.vecdot(centres, centres) / 2, []
+        for rows in blocks(len(events), _AT_ONCE):
+            guesses = (events[rows] @ centres.T - halves).argmax(axis=1)
+            found.append(nearest(events[rows], *parts, in_order(guesses), guesses))
+        places, values = map(np.concatenate, zip(*found, strict=True))
+        return places, values

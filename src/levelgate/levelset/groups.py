@@ -28,11 +28,14 @@ class Group:
         return Group(np.concatenate([self.events, other.events]), self.mean + part * step, scatter)
 
 
+def in_order(labels: np.ndarray) -> np.ndarray:
+    """The rows by rising label. In a narrow type the labels are sorted by radix."""
+    return np.argsort(labels.astype(np.min_scalar_type(labels.max(initial=0))), kind="stable")
+
+
 def rows_by_label(labels: np.ndarray) -> list[np.ndarray]:
     """The rows of each label, from 0 to the largest."""
-    sizes = np.bincount(labels)
-    order = np.argsort(labels.astype(np.min_scalar_type(len(sizes))), kind="stable")  # By radix.
-    ends = np.cumsum(sizes).tolist()
+    order, ends = in_order(labels), np.cumsum(np.bincount(labels)).tolist()
     return [order[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
 

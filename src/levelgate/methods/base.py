@@ -16,6 +16,7 @@ class Method(ABC):
     colour: ClassVar[str]
     scaling: ClassVar[str] = "standard"  # Of its features: `LOG_ODDS`, or one of `Tuning`.
     enough_events: ClassVar[int] = 10**9  # The most to fit on: more would add only time.
+    gives_shares: ClassVar[bool] = True  # Each feature is a mean over the events.
 
     @classmethod
     @abstractmethod

@@ -24,14 +24,20 @@ class Features:
 
     @classmethod
     def of(cls, selected: SelectedEvents, fitted: FittedMethod) -> Features:
-        def row(member: VisitFiles) -> tuple[np.ndarray, int]:
-            events = selected.of_member(member)
-            return fitted.features(events), len(events)
+        return cls.of_each(selected, [fitted])[0]
 
-        rows = threaded(row, selected.members)
-        values, counts = (np.array(column) for column in zip(*rows, strict=True))
+    @classmethod
+    def of_each(cls, selected: SelectedEvents, fits: Sequence[FittedMethod]) -> list[Features]:
+        """Under several fits, for which the events are chosen once."""
+
+        def row(member: VisitFiles) -> tuple[int, *tuple[np.ndarray, ...]]:
+            events = selected.of_member(member)
+            return len(events), *(fitted.features(events) for fitted in fits)
+
+        counts, *each = map(np.array, zip(*threaded(row, selected.members), strict=True))
         keys = [member.key for member in selected.members]
-        return cls(keys, values, counts, fitted.method.scaling)
+        pairs = zip(each, fits, strict=True)
+        return [cls(keys, values, counts, fitted.method.scaling) for values, fitted in pairs]
 
     @classmethod
     def joined(cls, tubes: Sequence[Features]) -> Features:

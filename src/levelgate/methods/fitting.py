@@ -83,7 +83,19 @@ def fit(
     n_channels: int | None = None,
 ) -> FittedMethod:
     """Fit on all members' events, without their labels: on all channels, or the first so many."""
+    return fit_each(members, name, [options], most, seed, n_channels)[0]
+
+
+def fit_each(
+    members: Iterable[np.ndarray],
+    name: str,
+    variants: Iterable[Section | Mapping[str, Any]],
+    most: int,
+    seed: int,
+    n_channels: int | None = None,
+) -> list[FittedMethod]:
+    """`fit` under several sets of options, on one pool."""
     kind = method_class(name)
     X, *scaling = standard_pool(members, min(most, kind.enough_events), seed, n_channels)
-    settings = kind.Options.model_validate(options)
-    return FittedMethod(name, *scaling, kind.fit(X, settings, seed))  # type: ignore[call-arg]
+    methods = (kind.fit(X, kind.Options.model_validate(options), seed) for options in variants)
+    return [FittedMethod(name, *scaling, one) for one in methods]  # type: ignore[call-arg]

@@ -33,6 +33,7 @@ class Centres(Clustering):
     Options = KMeansOptions
     title = "k-means (kmeans)"
     colour = "#0072B2"
+    enough_events = 300_000
 
     centres: np.ndarray
     shapes: np.ndarray | None = None  # Mahalanobis form: a whitening matrix for each cluster.

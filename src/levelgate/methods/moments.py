@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from levelgate.arrays import transposed
 from levelgate.methods.base import Method
 from levelgate.settings.analysis import OnAllEvents
 
@@ -15,6 +16,7 @@ class Moments(Method):
     title = "Channel moments (baseline)"
     colour = "#808080"
     enough_events = 100_000
+    gives_shares = False
 
     @classmethod
     def describe(cls, options: OnAllEvents) -> str:
@@ -27,13 +29,16 @@ class Moments(Method):
     def transform(self, X: np.ndarray) -> np.ndarray:
         if not len(X):
             return np.zeros(3 * X.shape[1])
-        channels = np.array(X.T, np.float64, order="C")
-        mean = channels.mean(axis=1)
-        channels -= mean[:, None]
-        squares = channels**2
-        spread = np.sqrt(squares.mean(axis=1))
-        skew = (squares * channels).mean(axis=1) / np.maximum(spread, 1e-6) ** 3
-        return np.concatenate([mean, spread, skew])
+        mean, spread, third = np.transpose([_moments(channel) for channel in transposed(X)])
+        return np.concatenate([mean, spread, third / np.maximum(spread, 1e-6) ** 3])
+
+
+def _moments(values: np.ndarray) -> tuple[float, float, float]:
+    """The mean, the standard deviation and the third central moment."""
+    mean = values.mean(dtype=float)
+    residuals = values - mean
+    squares = residuals * residuals
+    return mean, np.sqrt(squares.mean()), squares @ residuals / len(values)
 
 
 METHOD = Moments

@@ -20,7 +20,7 @@ class Selection:
 
     def of(self, file: str, events: np.ndarray, scores: Callable[[], np.ndarray]) -> np.ndarray:
         if self.events == "lof":
-            return events[scores() <= np.float32(self.amount)]
+            return events.compress(scores() <= np.float32(self.amount), axis=0)
         if self.events == "random":
             count = int(np.ceil(self.amount * len(events)))
             return thinned(events, count, sample_rng(self.seed, file, 1))

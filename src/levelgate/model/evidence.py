@@ -11,6 +11,7 @@ from levelgate.cohort.classes import Classes
 from levelgate.cohort.tube import Tube
 from levelgate.methods.base import shares
 from levelgate.methods.features import Features
+from levelgate.methods.fitting import FittedMethod
 from levelgate.methods.selection import SelectedEvents
 from levelgate.model.trained import Model, TubeFeatures
 from levelgate.populations.tree import PopulationTree
@@ -80,12 +81,23 @@ def score_shifts(
     falls = []
     for events in positives:
         labels = tree.places(events)
-        rows = np.tile(features.fitted.features(events), (n + 1, 1))
+        whole = features.fitted.features(events)
+        rows = np.tile(whole, (n + 1, 1))
         for population in np.flatnonzero(shares(labels, n) > usual):
-            others = events[labels != population]
-            due = round(len(others) * usual[population] / (1 - usual[population]))
-            kept = thinned(events[labels == population], due, rng)
-            rows[population] = features.fitted.features(np.concatenate([others, kept]))
+            own = np.flatnonzero(labels == population)
+            due = round((len(events) - len(own)) * usual[population] / (1 - usual[population]))
+            cut = np.setdiff1d(own, thinned(own, due, rng), assume_unique=True)
+            rows[population] = _without(cut, events, whole, features.fitted)
         scores = score(rows)
         falls.append(scores[n] - scores[:n])
     return np.mean(falls, axis=0)
+
+
+def _without(
+    rows: np.ndarray, events: np.ndarray, whole: np.ndarray, fitted: FittedMethod
+) -> np.ndarray:
+    """The features of the other events. Shares follow from those of the few that are cut."""
+    if not fitted.method.gives_shares or len(rows) == len(events):
+        return fitted.features(np.delete(events, rows, axis=0))
+    left = len(events) * whole - len(rows) * fitted.features(events[rows])
+    return left / (len(events) - len(rows))

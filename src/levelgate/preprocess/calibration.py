@@ -227,15 +227,19 @@ class Calibration:
         return channel.ceiling
 
     def transformed(self, linear: np.ndarray) -> np.ndarray:
-        columns = np.empty(linear.shape[::-1])
-        for column, transform, values in zip(columns, self.transforms, linear.T, strict=True):
-            column[:] = transform(values)
-        return columns.T
+        return self._transform_in_place(np.array(linear, float, order="F"))
+
+    def _transform_in_place(self, events: np.ndarray) -> np.ndarray:
+        for transform, values in zip(self.transforms, events.T, strict=True):
+            values[:] = transform(values)
+        return events
 
     def gated(self, sample: Sample) -> Cleaned:
         """The compensated and transformed events that pass the gates, in all channels."""
         linear, rows, notes, _ = self.compensated(sample)
-        events, steps = self.transformed(linear), [rows]
+        # Only gates need the linear values as well.
+        events = self.transformed(linear) if self.gates else self._transform_in_place(linear)
+        steps = [rows]
         notes["region_not_found"] = False
         for gate in self.gates:
             try:

@@ -7,12 +7,24 @@ import numpy as np
 from levelgate.arrays import standardiser
 from levelgate.outliers.lof import local_outlier_factors
 
+# A file is scored exactly up to so many values, or up to so many events, as the thesis's have.
+_EXACT_VALUES, _EXACT_EVENTS = 1_000_000, 32_768
+_FEWEST_NEIGHBOURS = 30
+
 
 def outlier_scores(events: np.ndarray, ks: Sequence[int]) -> np.ndarray:
-    """One row for each k, on standardised channels. A sample of n ≤ k events uses k = n − 1."""
+    """One row for each k, on standardised channels. A sample of n ≤ k events uses k = n − 1.
+
+    An exact search in a wide panel grows as the square. So a large file is dealt into parts, and
+    an event is scored within its own, with as many fewer neighbours as keeps their reach.
+    """
+    scores = np.ones((len(ks), len(events)), np.float32)
     if len(events) < 2:
-        return np.ones((len(ks), len(events)), np.float32)
+        return scores
     centre, spread = standardiser(events)
-    possible = [min(k, len(events) - 1) for k in ks]
-    scores = local_outlier_factors((events - centre) / spread, possible)
-    return np.minimum(scores, 1e30).astype(np.float32)
+    parts = -(-len(events) // max(_EXACT_VALUES // events.shape[1], _EXACT_EVENTS))
+    fewer = [min(max(k // parts, _FEWEST_NEIGHBOURS), k, len(events) // parts - 1) for k in ks]
+    for part in range(parts):
+        own = local_outlier_factors((events[part::parts] - centre) / spread, fewer)
+        scores[:, part::parts] = np.minimum(own, 1e30)
+    return scores

@@ -137,6 +137,22 @@ cdef dispatched leave_out(Dual* p, const int32_t* folds, int fold) noexcept nogi
         tolerance = max(0.8 * nearest / CLEARANCE, tolerance / 8, TOLERANCE)
 
 
+cdef int misclassified(const Dual* p, const int32_t* folds, int fold) noexcept nogil:
+    cdef Py_ssize_t t
+    cdef int count = 0
+    for t in range(p.n):
+        if folds[t] == fold:
+            count += (p.y[t] - p.gradient[t] + p.offset > 0) != (p.y[t] > 0)
+    return count
+
+
+cdef void move_forward(int32_t* order, int at, const int32_t* errors) noexcept nogil:
+    """One step of an insertion sort, by falling errors."""
+    while at and errors[order[at]] > errors[order[at - 1]]:
+        order[at], order[at - 1] = order[at - 1], order[at]
+        at -= 1
+
+
 cdef void raise_cost(Dual* p, double cost, double growth) noexcept nogil:
     """Solve with all subjects, starting from `growth` times the last solution."""
     cdef Py_ssize_t t
@@ -177,29 +193,31 @@ cdef class Solver:
             raise_cost(&self.whole, cost, 0)
         return np.array(self.work[0, 0]), self.whole.offset
 
-    def held_out(self, const double[::1] costs, const int32_t[::1] folds):
-        """(costs, subjects) decision values, each from the machine that left its fold out.
+    def errors(self, const double[::1] costs, const int32_t[::1] folds, int enough):
+        """For each cost, the subjects that are misclassified while their fold is left out.
 
         Costs must rise. Once none of a fold's β is at its bound, a larger cost changes nothing.
+        A count that passes `enough`, or a whole count before it, is left unfinished. So the folds
+        that have erred most go first. With a negative `enough`, every count is finished.
         """
-        cdef Dual* p = &self.part
-        cdef double[:, ::1] decisions = np.empty((costs.shape[0], p.n))
-        cdef int32_t[::1] capped = np.ones(np.max(folds) + 1, np.int32)
-        cdef int fold, c, waiting = 1
-        cdef Py_ssize_t t
+        cdef int n_folds = np.max(folds) + 1, c, turn, fold, wrong
+        cdef int32_t[::1] totals = np.zeros(costs.shape[0], np.int32)
+        cdef int32_t[::1] capped = np.ones(n_folds, np.int32), own = np.zeros(n_folds, np.int32)
+        cdef int32_t[::1] order = np.arange(n_folds, dtype=np.int32)
+        cdef bint is_waiting = True
         with nogil:
             for c in range(costs.shape[0]):
-                if c:
-                    memcpy(&decisions[c, 0], &decisions[c - 1, 0], 8 * p.n)
-                if waiting:
+                if is_waiting:
                     raise_cost(&self.whole, costs[c], costs[c] / costs[c - 1] if c else 0)
-                waiting = 0
-                for fold in range(capped.shape[0]):
-                    if capped[fold]:
-                        memcpy(p.beta, self.whole.beta, 6 * 8 * p.n)
-                        capped[fold] = leave_out(p, &folds[0], fold)
-                        waiting += capped[fold]
-                        for t in range(p.n):
-                            if folds[t] == fold:
-                                decisions[c, t] = p.y[t] - p.gradient[t] + p.offset
-        return np.asarray(decisions)
+                is_waiting, wrong = False, 0
+                for turn in range(n_folds):
+                    fold = order[turn]
+                    if capped[fold] and not 0 <= enough < wrong:
+                        memcpy(self.part.beta, self.whole.beta, 6 * 8 * self.part.n)
+                        capped[fold] = leave_out(&self.part, &folds[0], fold)
+                        own[fold] = misclassified(&self.part, &folds[0], fold)
+                    wrong += own[fold]
+                    is_waiting |= capped[fold] != 0
+                    move_forward(&order[0], turn, &own[0])
+                totals[c], enough = wrong, min(enough, wrong)
+        return np.asarray(totals)

@@ -109,16 +109,22 @@ def train(
 
 
 def grid_errors(
-    pairs: np.ndarray, signs: np.ndarray, folds: np.ndarray, tuning: Tuning
+    pairs: np.ndarray, signs: np.ndarray, folds: np.ndarray, tuning: Tuning, in_full: bool = False
 ) -> np.ndarray:
-    """(degrees, γ, costs): how many rows are misclassified while their fold is held out."""
+    """(degrees, γ, costs): how many rows are misclassified while their fold is held out.
+
+    Unless `in_full`, only the least count is exact: a cell is left once it has more.
+    """
     costs, gammas, degrees = tuning.grid()
-    decisions = [
-        Solver(_kernel(tuning.kernel, pairs, gamma, degree), signs).held_out(costs, folds)
-        for degree, gamma in product(degrees, gammas)
-    ]
-    errors = ((np.array(decisions) > 0) != (signs > 0)).sum(axis=2)
-    return errors.reshape(len(degrees), len(gammas), len(costs))
+    errors = np.empty((len(degrees), len(gammas), len(costs)), int)
+    enough = -1 if in_full else len(signs)
+    # The best cells mostly lie in the lower middle of the γ.
+    turns = sorted(range(len(gammas)), key=lambda at: abs(at - len(gammas) / 3))
+    for (row, degree), at in product(enumerate(degrees), turns):
+        solver = Solver(_kernel(tuning.kernel, pairs, gammas[at], degree), signs)
+        errors[row, at] = solver.errors(costs, folds, enough)
+        enough = min(enough, errors[row, at].min())
+    return errors
 
 
 def plateau_middle(errors: np.ndarray) -> np.ndarray:

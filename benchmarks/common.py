@@ -1,6 +1,7 @@
 """Data, timing and running the workflow, for all benchmarks."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import yaml
 
 ROOT = Path(__file__).parents[1]
@@ -43,27 +45,49 @@ def clusters(n: int, d: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
     return centres[labels] + spreads[labels] * rng.standard_normal((n, d)), labels
 
 
-def command(*arguments: object, **environment: str) -> tuple[float, float]:
-    """Run `levelgate`. Returns the wall seconds, and the megabytes of its largest process."""
-    WORK.mkdir(parents=True, exist_ok=True)
+def wall_seconds(*line: object, folder: Path = WORK, **environment: str) -> float:
+    """Of a program, in an environment such as a user has."""
+    folder.mkdir(parents=True, exist_ok=True)
+    ours = ("_NUM_THREADS", "PYTHONDONTWRITEBYTECODE", "PYTHONPATH")
+    usual = {name: value for name, value in os.environ.items() if not name.endswith(ours)}
     started = time.perf_counter()
-    with (WORK / "log.txt").open("a") as log:
-        line = [sys.executable, "-m", "levelgate", *map(str, arguments)]
-        process = subprocess.Popen(
-            line, cwd=WORK, env=os.environ | environment, stdout=log, stderr=log
+    with (folder / "log.txt").open("a") as log:
+        done = subprocess.run(
+            list(map(str, line)), cwd=folder, env=usual | environment, stdout=log, stderr=log
         )
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"levelgate failed: see {WORK / 'log.txt'}")
-    return time.perf_counter() - started, usage.ru_maxrss / 1000
+    if done.returncode:
+        sys.exit(f"That failed: see {folder / 'log.txt'}")
+    return time.perf_counter() - started
 
 
-def workflow(
-    settings: dict[str, Any], *targets: str, cores: int = 2, **environment: str
-) -> tuple[float, float]:
-    WORK.mkdir(parents=True, exist_ok=True)
-    (path := WORK / f"{settings['name']}.yaml").write_text(yaml.safe_dump(settings))
-    return command("run", *targets, "--cores", cores, "--configfile", path, **environment)
+def command(*arguments: object, **environment: str) -> float:
+    """Run `levelgate`. Returns the wall seconds."""
+    return wall_seconds(sys.executable, "-m", "levelgate", *arguments, **environment)
+
+
+def configured(settings: dict[str, Any], folder: Path = WORK) -> list[object]:
+    """The arguments that give a run these settings."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (path := folder / f"{settings['name']}.yaml").write_text(yaml.safe_dump(settings))
+    return ["--configfile", path]
+
+
+def workflow(settings: dict[str, Any], *targets: str, cores: int = 2) -> tuple[float, pd.DataFrame]:
+    """The wall seconds, and each job's rule, peak megabytes and declared megabytes."""
+    arguments = "run", *targets, "--cores", cores, *configured(settings)
+    (noted := WORK / "peaks.txt").write_text("rule peak declared\n")
+    probe = {"PYTHONPATH": str(ROOT / "benchmarks/probe"), "LEVELGATE_PEAKS": str(noted)}
+    return command(*arguments, **probe), pd.read_csv(noted, sep=" ")
+
+
+def forget(name: str, folder: Path = WORK) -> None:
+    """Remove a run's results and its files' checksums, so that it starts from nothing."""
+    shutil.rmtree(folder / "results" / name, ignore_errors=True)
+    (folder / f".snakemake/levelgate/{name}.json").unlink(missing_ok=True)
+
+
+def megabytes_in(folder: Path) -> float:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
 
 
 def results(settings: dict[str, Any]) -> Path:

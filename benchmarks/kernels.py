@@ -6,6 +6,7 @@ from functools import partial
 import flowio
 import numpy as np
 import pandas as pd
+from flowutils import transforms as flowutils
 from scipy.spatial import cKDTree
 from scipy.stats import gaussian_kde
 from sklearn.cluster import KMeans
@@ -19,9 +20,12 @@ from benchmarks.clustering_peers import flowsom
 from benchmarks.common import FULL, SHARED, clusters, report, timed
 from levelgate.density.growth import grow
 from levelgate.density.kernel import log_density
+from levelgate.gates.grid import Grid, as_gates, count
 from levelgate.io.source import Source
+from levelgate.levelset.ellipsoids import Ellipsoids
 from levelgate.neighbours.search import NeighbourIndex
 from levelgate.preprocess.calibrate import calibrate
+from levelgate.scales import Transform
 from levelgate.settings.preparation import Preparation
 from levelgate.svm.splits import SubjectSplits
 from levelgate.svm.training import Tuning, grid_errors
@@ -45,6 +49,19 @@ def reading() -> None:
     )
     is_equal = all(np.array_equal(*pair) for pair in zip(found, expected, strict=True))
     report("Read one AML file", ours / len(AML), "FlowIO", peer / len(AML), f"equal: {is_equal}")
+
+
+def transforms() -> None:
+    """A million values, over the whole scale."""
+    values = 100 * np.sinh(np.random.default_rng(0).normal(3, 2, 1_000_000).clip(-8, 8))
+    logicle = Transform("logicle", {"top": 262_144, "decades": 4.5, "width": 0.5})
+    peers = {
+        "FlowUtils": (logicle, lambda: flowutils.logicle(values[:, None], [0], 262_144)[:, 0]),
+        "NumPy": (Transform("arcsinh", {"cofactor": 5}), lambda: np.arcsinh(values / 5)),
+    }
+    for name, (transform, peer) in peers.items():
+        (ours, found), (theirs, expected) = timed(partial(transform, values)), timed(peer)
+        report(transform.kind, ours, name, theirs, f"within {np.abs(found - expected).max():.0e}")
 
 
 def lof() -> None:
@@ -184,9 +201,8 @@ def holdout() -> None:
     theirs, search = timed(lambda: GridSearchCV(SVC(), grid, cv=PredefinedSplit(folds)).fit(X, y))
     ours = timed(lambda: lg.repeated_holdout(table.iloc[:, 2:], design.is_positive, 20))[0] / 20
     expected = np.round(len(y) * (1 - search.cv_results_["mean_test_score"])).reshape(14, 14).T
-    same = (
-        grid_errors(euclidean_distances(X, squared=True), 2.0 * y - 1, folds, tuning, in_full=True) == expected
-    ).sum()
+    pairs = euclidean_distances(X, squared=True)
+    same = (grid_errors(pairs, 2.0 * y - 1, folds, tuning, in_full=True) == expected).sum()
     report("One hold-out", ours, "GridSearchCV", theirs, f"the same errors in {same} of 196 cells")
 
 
@@ -201,7 +217,7 @@ def growth() -> None:
         inputs = [
             clusters(n, 7)[0],
             clusters(10 * n, 7)[0],
-            clusters(n, 40)[0],
+            clusters(n, 70)[0],
             (clusters(n, 7)[0] / 2).round(),
         ]
         seconds = [f"{timed(lambda X=X, job=job: job(X))[0]:.2g}" for X in inputs]
@@ -238,7 +254,17 @@ def limits() -> None:
         / (single / 2),
         "partition (memory)": moved / seconds / traffic,
     }
+    wide, grid = X.astype(np.float32), Grid.of(Y)
+    alike = Ellipsoids.spheres(np.zeros((30, 40)))  # None can be left before its end.
+    rates["ellipsoids"] = len(X) * 30 * 40 * 43 / timed(lambda: alike.nearest(wide))[0] / single
+    codes, gates = grid.codes(Y), as_gates(rng.integers(1, 7 * 128, (20_000, 8)))
+    counting = timed(lambda: count(codes, gates))[0]
+    rates["gate counts (memory)"] = gates.size * len(Y) / 8 / counting / traffic
+    arcsinh, values = Transform("arcsinh", {"cofactor": 5}), 100 * rng.random(10_000_000)
+    rates["transform (memory)"] = values.nbytes / timed(lambda: arcsinh(values))[0] / traffic
+    size = AML[0].stat().st_size
+    rates["reading (memory)"] = size / timed(lambda: lg.read_sample(AML[0]))[0] / traffic
     print({name: f"{share:.0%}" for name, share in rates.items()})
 
 
-BENCHMARKS = [reading, lof, neighbours, partition, clustering, holdout, growth, limits]
+BENCHMARKS = [reading, transforms, lof, neighbours, partition, clustering, holdout, growth, limits]

@@ -3,7 +3,6 @@
 The other axes are cut down, and the SVM's grid has one point, to save time.
 """
 
-import shutil
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -11,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import ROOT, WORK, results, workflow
+from benchmarks.common import ROOT, WORK, forget, workflow
 from levelgate.io.channels import Channel
 from levelgate.io.fcs_writer import write_fcs
 from levelgate.pipeline.resources import snakemake_megabytes
@@ -23,6 +22,7 @@ from levelgate.simulate.files import measure, read_panels
 PANELS = read_panels(ROOT / "resources/aml_panels.tsv")
 SETTINGS = {
     "positive": "aml",
+    "methods": ["kmeans", "lstc", "levelset", "forest", "moments"],
     "repeats": 2,
     "svm": {"folds": 2, "costs": [1], "gammas": [1]},
     "export": {"fcs": True, "gatingml": True},
@@ -60,12 +60,9 @@ def _write_cohort(folder: Path, size: Size) -> Path:
 def _measure(name: str, size: Size, targets: list[str], **changes: object) -> None:
     sheet = _write_cohort(WORK / f"memory_{name}", size)
     settings = SETTINGS | {"name": f"memory_{name}", "samples": str(sheet)} | changes
-    shutil.rmtree(results(settings), ignore_errors=True)
-    (noted := sheet.with_name("peaks.txt")).unlink(missing_ok=True)
-    probe = {"PYTHONPATH": str(ROOT / "benchmarks/probe"), "LEVELGATE_PEAKS": str(noted)}
-    workflow(settings, *targets, **probe)
-    jobs = pd.read_csv(noted, sep=" ", names=["rule", "script", "declared"])
-    jobs["share"] = (jobs.script + snakemake_megabytes(size.subjects * size.tubes)) / jobs.declared
+    forget(settings["name"])
+    jobs = workflow(settings, *targets)[1]
+    jobs["share"] = (jobs.peak + snakemake_megabytes(size.subjects * size.tubes)) / jobs.declared
     print(size, jobs.sort_values("share").groupby("rule").tail(1).round(2).to_string(index=False))
 
 

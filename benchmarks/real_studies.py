@@ -58,9 +58,7 @@ def start(name: str, folder: Path, data: Path = SHARED / "data", **settings: Any
 
 
 def _run(name: str, folder: str, **settings: Any) -> None:
-    seconds, _ = command(
-        "run", "--cores", 2, "--configfile", start(name, WORK / folder, **settings)
-    )
+    seconds = command("run", "--cores", 2, "--configfile", start(name, WORK / folder, **settings))
     out = WORK / "results" / f"study_{folder}"
     channels = (read_table(out / "tables/channels.tsv").use != "none").sum()
     print(f"{folder}: {channels} channels, {seconds:.0f} s")

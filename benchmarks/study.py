@@ -1,18 +1,16 @@
-"""The whole study at full size, through the workflow, on two cores."""
+"""The thesis's study at full size: its numbers, and its time with the usual libraries."""
 
-import shutil
 from pathlib import Path
 
 import flowkit
 import numpy as np
-import pandas as pd
 from sklearn.cluster import KMeans
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import LocalOutlierFactor
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
-from benchmarks.common import FULL, ROOT, WORK, command, results, timed, workflow
+from benchmarks.common import FULL, ROOT, results, timed, workflow
 from levelgate.experiments.published import Results, on_cohort
 from levelgate.io.archive import load
 from levelgate.io.store import EventStore
@@ -21,42 +19,6 @@ from levelgate.methods.features import Features
 from levelgate.svm.training import Tuning
 
 SIMULATED = results(FULL) / "simulated"
-
-
-def _gigabytes(folder: Path) -> float:
-    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e9
-
-
-def full_size() -> None:
-    """359 × 8 × 30,000 simulated events, from files on disk. Minutes add up down the rows."""
-    for made in "intermediate", "tables", "figures", "logs":
-        shutil.rmtree(results(FULL) / made, ignore_errors=True)
-    workflow(FULL, "simulated_sheet", *(f"results/full/simulated/part{n}" for n in range(1, 9)))
-    steps = {
-        "k-means, from raw files to scores": (["kmeans"], "scores"),
-        "figure 5": (["kmeans", "lstc"], "scores"),
-        "all five figures": (["kmeans", "lstc"], "thesis"),
-        "and all five methods, populations, model and report": (None, "all"),
-    }
-    total = 0.0
-    for name, (methods, target) in steps.items():
-        seconds, megabytes = workflow(FULL | {"methods": methods}, target)
-        total += seconds
-        print(f"| {name} | {total / 60:.1f} min | largest process {megabytes:.0f} MB |", flush=True)
-    print(f"nothing to do: {workflow(FULL)[0]:.1f} s")
-    print(
-        f"input {_gigabytes(SIMULATED):.2f} GB; "
-        f"intermediate files {_gigabytes(results(FULL) / 'intermediate'):.2f} GB"
-    )
-    for rule in sorted({path.name.split(".")[0] for path in (results(FULL) / "logs").iterdir()}):
-        paths = [
-            *results(FULL).glob(f"logs/{rule}.tsv"),
-            *results(FULL).glob(f"logs/{rule}/**/*.tsv"),
-        ]
-        jobs = pd.concat(pd.read_csv(path, sep="\t", na_values="-") for path in paths)
-        print(
-            f"{rule}: {len(jobs)} jobs, {jobs.s.sum():.0f} s, at most {jobs.max_rss.max():.0f} MB"
-        )
 
 
 def prediction() -> None:
@@ -68,7 +30,7 @@ def prediction() -> None:
         "fig2_cpu_time",
         "fig3_lof_retention",
         "fig4_lof_kmeans",
-        "scores",
+        "fig5_f1",
         "other_splits",
         "subjects",
     ]
@@ -114,34 +76,4 @@ def plainly() -> None:
     )
 
 
-def commands() -> None:
-    """Wall seconds, the best of three."""
-    sheet = read_table(SIMULATED / "samples.tsv").head(8)
-    sheet.to_csv(WORK / "one.csv", index=False)
-    file = SIMULATED / sheet.file[3]
-    for arguments in (
-        ["--help"],
-        ["predict", results(FULL) / "model.npz", "one.csv", "--data", SIMULATED, "-o", "one.tsv"],
-        ["gate", file, "--channels", "CD45", "SS"],
-        ["explore", file, "--channels", "CD45", "SS"],
-    ):
-        print(f"levelgate {arguments[0]}: {min(command(*arguments)[0] for _ in range(3)):.2f} s")
-
-
-def cores() -> None:
-    """The k-means study of the first 48 subjects, on one core and on two."""
-    read_table(SIMULATED / "samples.tsv").head(48 * 8).to_csv(WORK / "some.csv", index=False)
-    settings = FULL | {
-        "name": "some",
-        "samples": "some.csv",
-        "data": str(SIMULATED),
-        "positive": "aml",
-    }
-    seconds = []
-    for count in 1, 2:
-        shutil.rmtree(results(settings), ignore_errors=True)
-        seconds.append(workflow(settings | {"methods": ["kmeans"]}, "scores", cores=count)[0])
-    print(f"{seconds[0]:.0f} s and {seconds[1]:.0f} s: {seconds[0] / seconds[1]:.2f}×")
-
-
-BENCHMARKS = [full_size, prediction, plainly, commands, cores]
+BENCHMARKS = [prediction, plainly]

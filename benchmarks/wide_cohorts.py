@@ -7,6 +7,7 @@ the hand-gated populations, and the cases have twice as much of one.
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,13 +37,18 @@ class Size:
 
 
 class Source:
-    """Human marrow in up to 32 markers, or mouse marrow in up to 39, on the arcsinh scale."""
+    """Human marrow in up to 32 markers, or else mouse marrow, on the arcsinh scale.
+
+    Past its 39 markers, further ones are the first again, each from other neighbours.
+    """
 
     def __init__(self, channels: int) -> None:
         name = "levine32_01" if channels <= 32 else "samusik_01"
         stored = np.load(SHARED / f"data/gated_wide/{name}.npz")
-        cells, self.labels = stored["X"][:, :channels], stored["labels"]
-        self.markers = stored["channels"][:channels].tolist()
+        rounds, columns = np.divmod(np.arange(channels), len(stored["channels"]))
+        cells, self.labels = stored["X"][:, columns], stored["labels"]
+        names = zip(stored["channels"][columns].tolist(), rounds, strict=True)
+        self.markers = [name + "x" * again for name, again in names]
         if channels <= 32:  # It comes in standard units.
             low, high = np.quantile(cells, [0.02, 0.9999], axis=0)
             cells = _BRIGHTEST * (cells - low) / (high - low)
@@ -67,7 +73,7 @@ def sheet_of(size: Size) -> Path:
         return sheet
     folder.mkdir(parents=True, exist_ok=True)
     source, rows = Source(size.channels), []
-    names = [f"{_METALS[at // 3]}{139 + at}Di" for at in range(size.channels)]
+    names = [f"{_METALS[at // 3 % len(_METALS)]}{139 + at}Di" for at in range(size.channels)]
     channels = [Channel("Time"), *map(Channel, names, source.markers, strict=True)]
     for number in range(size.files):
         rng, is_case = np.random.default_rng(number), number % 2 == 1
@@ -77,3 +83,7 @@ def sheet_of(size: Size) -> Path:
         rows.append((f"{number}.fcs", f"s{number}", "case" if is_case else "healthy"))
     pd.DataFrame(rows, columns=["file", "subject", "condition"]).to_csv(sheet, index=False)
     return sheet
+
+
+def settings_of(size: Size) -> dict[str, Any]:
+    return {"name": size.name, "samples": str(sheet_of(size)), "positive": "case"}

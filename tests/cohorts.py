@@ -18,6 +18,8 @@ from levelgate.simulate.files import read_panels, write_subject
 ROOT = Path(__file__).parents[1]
 PANELS = read_panels(ROOT / "resources/aml_panels.tsv")
 LEVELGATE = [sys.executable, "-m", "levelgate"]
+READING_OR_FITTING = {"calibrate", "prepare", "outline_files", "plot_batches"}
+READING_OR_FITTING |= {"fit", "refit", "arrange", "tally", "draw_gates"}
 
 
 def write_cohort(folder, numbers=range(1, 17), tubes=("4", "6"), events=600):
@@ -45,6 +47,11 @@ def levelgate(folder, *arguments, fails=False):
         r'Traceback|^  File "', done.stdout, re.M
     ), done.stdout[-6000:]
     return done.stdout
+
+
+def jobs_in(printed):
+    """The rules that a run with -p or -n lists."""
+    return set(re.findall(r"^(\w+) +\d+$", printed, re.M)) - {"total"}
 
 
 def tables(results):

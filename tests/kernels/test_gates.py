@@ -20,7 +20,7 @@ TRANSFORMS = [
 
 
 @given(
-    st.sampled_from([0, 1, 63, 64, 65, 2047, 2048, 2049, 4500]),
+    st.sampled_from([0, 1, 63, 64, 65, 2047, 2048, 2049, 4500, 9000]),
     st.integers(1, 6),
     st.integers(1, WIDTH),
     st.integers(0, 3),

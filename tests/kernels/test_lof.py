@@ -71,3 +71,14 @@ def test_a_small_sample_uses_all_its_other_events():
 def test_bad_arrays_are_refused(X, message):
     with pytest.raises(lg.InputError, match=message):
         lg.local_outlier_factor(X)
+
+
+def test_a_file_is_exact_at_the_thesiss_size_and_close_beyond_the_limit(monkeypatch):
+    rng = np.random.default_rng(0)
+    X = np.float32(rng.standard_t(4, (30_000, 3)) + 6 * (rng.random((30_000, 1)) < 0.3))
+    exact = lg.local_outlier_factor((X - X.mean(axis=0, dtype=float)) / X.std(axis=0, dtype=float))
+    monkeypatch.setattr("levelgate.preprocess.outlier_scores._EXACT_VALUES", 0)
+    np.testing.assert_allclose(outlier_scores(X, [100])[0], exact, rtol=1e-6)
+    monkeypatch.setattr("levelgate.preprocess.outlier_scores._EXACT_EVENTS", 10_000)
+    in_parts = outlier_scores(X, [100])[0]
+    assert 0.95 < np.corrcoef(np.log(in_parts), np.log(exact))[0, 1] < 0.9999

@@ -28,6 +28,21 @@ def test_each_event_gets_its_nearest_ellipsoid(seed, n, d, k):
     np.testing.assert_allclose(values[np.arange(n), places], least, rtol=1e-3, atol=1e-5)
 
 
+@pytest.mark.parametrize("d", [24, 25])
+def test_leaving_the_ellipsoids_that_have_lost_changes_no_answer(d):
+    rng, k = np.random.default_rng(d), 16
+    centres = rng.normal(0, 1.5, (k, d))
+    X = np.float32(centres[rng.integers(k, size=3000)] + rng.standard_t(5, (3000, d)))
+    roots = np.tril(rng.normal(0, 0.1, (k, d, d))) + np.eye(d)
+    parts = [np.float32(part) for part in (roots, -np.matvec(roots, centres), 1 + rng.random(k))]
+    for part in parts:
+        part[-1] = part[3]  # Of two that are equal, the first wins.
+    alone = [Ellipsoids(*(part[[at]] for part in parts)).nearest(X)[1] for at in range(k)]
+    places, least = Ellipsoids(*parts).nearest(X)
+    np.testing.assert_array_equal(places, np.argmin(alone, axis=0))
+    np.testing.assert_array_equal(least, np.min(alone, axis=0))
+
+
 def test_the_nearest_ellipsoid_is_the_likeliest_students_t():
     rng = np.random.default_rng(0)
     labels = rng.choice(3, 60_000, p=[0.7, 0.2, 0.1])

@@ -45,7 +45,7 @@ slurm | sge) source "$here/$scheduler.sh" ;;
 pbs | lsf) source "$here/stand_in.sh" ;;
 esac
 
-cohort=(join_scores --config 'simulation={subjects: 32, events: 1000, tubes: [6]}' 'methods=[moments]' repeats=5)
+cohort=(join_scores -p --config 'simulation={subjects: 32, events: 1000, tubes: [6]}' 'methods=[moments]' repeats=5)
 cd "$local_run"
 if [[ ! -e passed.log ]]; then
   levelgate run "${cohort[@]}" --cores 2 >"$dir/local.log" 2>&1

@@ -1,10 +1,13 @@
 """One folder of files, run under several designs."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from cohorts import levelgate
+from cohorts import READING_OR_FITTING, ROOT, jobs_in, levelgate, tables
 
 from levelgate.io.tsv import read_table
 from levelgate.model.storage import load_model
@@ -68,10 +71,35 @@ def test_the_model_calls_each_group(folder):
     assert scored.call.tolist() == GROUPS and scored["score =low"].idxmax() == 1
 
 
+def test_the_thesiss_methods_run_only_on_request(folder):
+    usual = "--config", "samples=sheet.csv", "name=other", "outcome=treatment"
+    assert "score_outliers" not in jobs_in(levelgate(folder, "run", "-n", *usual))
+    assert "score_outliers" in jobs_in(levelgate(folder, "run", "-n", *usual, "kmeans={k: 5}"))
+    printed = levelgate(folder, "run", "thesis", "-n", *usual)
+    assert "scores/kmeans.tsv" in printed and "scores/lstc.tsv" in printed
+
+
+def test_threads_and_new_interpreters_give_the_tables_that_forks_give(folder, tmp_path):
+    """A program of the user's own has no guard against being imported, and must run once."""
+    rules = "calibrate", "compute_features", "search_gates"
+    arguments = ["join_scores", "results/sheet/tables/finding_shares.tsv", "--cores", "2"]
+    arguments += ["--snakefile", ROOT / "workflow/Snakefile", "--scheduler", "greedy"]
+    arguments += ["--configfile", folder / "config.yaml", "--set-threads"]
+    arguments += [f"{rule}=2" for rule in rules]
+    arguments += ["--config", f"samples={folder}/sheet.csv", "outcome=treatment"]
+    program = "print('Once'); from snakemake.cli import main; main()"
+    (tmp_path / "own.py").write_text(program)
+    line = [sys.executable, "own.py", *arguments]
+    done = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert done.stdout.count("Once") == 1 and done.stderr.count("threads: 2") == 3
+    ours, theirs = tables(tmp_path / "results/sheet"), tables(folder / "results/sheet")
+    assert len(ours) >= 3 and ours.items() <= theirs.items()
+
+
 def test_another_design_reads_no_file_again_and_leaves_no_old_answer(folder):
     """Last but one, because it changes the results."""
-    printed = levelgate(folder, "run", "--config", "outcome={time: days, event: died}")
-    assert "rule prepare" not in printed and "rule fit" not in printed
+    printed = levelgate(folder, "run", "-p", "--config", "outcome={time: days, event: died}")
+    assert jobs_in(printed) >= {"compare_conditions"} and not jobs_in(printed) & READING_OR_FITTING
     assert "No classifier: it needs groups" in printed
     assert table(folder, "differences").query("name == 'CD19+'").hazard_low.item() > 1
     assert load_model(folder / "results/sheet/model.npz").classifier is None

@@ -4,7 +4,7 @@ import flowio
 import numpy as np
 import pandas as pd
 import pytest
-from cohorts import levelgate, write_cohort
+from cohorts import READING_OR_FITTING, jobs_in, levelgate, write_cohort
 
 from levelgate.io.tsv import read_table
 
@@ -14,7 +14,7 @@ NAME = "=γδ <b>cells</b>"
 
 def run(folder, name, *settings, target="all", fails=False):
     given = f"samples={name}/sheet.csv", f"name={name}", "stability_repeats=1", *settings
-    return levelgate(folder, "run", target, "--cores", 2, "--config", *given, fails=fails)
+    return levelgate(folder, "run", target, "-p", "--cores", 2, "--config", *given, fails=fails)
 
 
 def test_names_divisions_and_a_stored_model(tmp_path):
@@ -41,7 +41,7 @@ def test_names_divisions_and_a_stored_model(tmp_path):
     hers = (tables / "population_names.csv").read_bytes()
     wishes = f"population_names={tables}/population_names.csv", "divide=[Big]"
     printed = run(tmp_path, "january", *wishes, "export={fcs: true}")
-    assert "rule fit:" not in printed and "rule arrange:" not in printed
+    assert "describe" in jobs_in(printed) and not jobs_in(printed) & READING_OR_FITTING
     assert "`population_names` is not applied to 'Lost'" in printed
     after = read_table(tables / "populations.tsv")
     counts = before.groupby("population")["count"].sum()
@@ -59,7 +59,7 @@ def test_names_divisions_and_a_stored_model(tmp_path):
         tmp_path, "february", f"populations_from={model}", "normalisation=scaling", fails=True
     )
     printed = run(tmp_path, "february", f"populations_from={model}", target="list_shares")
-    assert "rule fit:" not in printed
+    assert "arrange" in jobs_in(printed) and not jobs_in(printed) & {"fit", "refit"}
     predicted = read_table(tmp_path / "new_populations.tsv")
     later = read_table(tmp_path / "results/february/tables/populations.tsv")
     pd.testing.assert_frame_equal(later[predicted.columns], predicted)

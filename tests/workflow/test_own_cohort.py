@@ -28,6 +28,7 @@ SETTINGS = {
     "data": DATA,
     "positive": "AML",
     "repeats": 6,
+    "methods": ["kmeans", "lstc", "levelset", "forest", "moments"],
     "lstc": {"minobs": 30},
     "export": {"fcs": True, "gatingml": True},
 }
@@ -75,6 +76,9 @@ def test_the_run_ends_with_its_answer_and_warnings(folder):
         "Report: results/own/report.html",
     ):
         assert part in printed
+    assert len(printed.splitlines()) < 50 and "jobid" not in printed
+    assert re.search(r" (\d+)/\1 \d:\d\d:\d\d", printed).end() < printed.index("mean F1")
+    assert "jobid" in min(folder.glob(".snakemake/log/*")).read_text()
 
 
 def test_every_method_is_scored_on_the_same_subjects(folder):

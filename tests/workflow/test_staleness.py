@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -13,7 +12,7 @@ import pandas as pd
 import psutil
 import pytest
 import yaml
-from cohorts import LEVELGATE, levelgate, write_cohort
+from cohorts import LEVELGATE, jobs_in, levelgate, write_cohort
 
 from levelgate.io.tsv import read_table
 from levelgate.pipeline.environment import RUN_ID
@@ -45,8 +44,7 @@ def study(finished, tmp_path):
 
 
 def to_do(folder, *arguments):
-    printed = levelgate(folder, "run", "-n", SCORES, *arguments)
-    return set(re.findall(r"^(\w+) +\d+$", printed, re.M)) - {"total"}
+    return jobs_in(levelgate(folder, "run", "-n", SCORES, *arguments))
 
 
 def edit_sheet(folder, change):

@@ -1016,20 +1016,22 @@ properties:
     type: number
   max_fit_events:
     default: 3000000
-    description: A tube's clusters are fitted on at most this many events. Features
-      count all events.
+    description: 'A tube''s clusters are fitted on at most this many events, and most
+      methods need fewer.
+
+      Features count all events.'
     maximum: 100000000
     minimum: 100
     title: Max Fit Events
     type: integer
   methods:
     default:
-    - kmeans
-    - lstc
     - levelset
     - forest
     - moments
-    description: Any of forest, levelset, kmeans, gmm, lstc, moments.
+    description: Any of forest, levelset, kmeans, gmm, lstc, moments. The default
+      gains the thesis's `kmeans` or `lstc` if that has settings of its own, and both
+      under `thesis.in_all`.
     items:
       type: string
     minItems: 1

@@ -104,7 +104,7 @@ def _snakemake(arguments: list[str]) -> None:
 
     display.register()
     try:
-        with _without_lines("Using "):  # That it has read the profiles.
+        with _without_lines("Using workflow specific profile"):
             parser, args = parse_args(arguments)
         if args.quiet is None and not any(vars(args)[name] for name in _ASKING_FOR_OTHER_OUTPUT):
             args.logger = [display.NAME]

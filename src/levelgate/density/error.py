@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -32,6 +33,10 @@ class Gaussians:
         return self.weights @ densities
 
     def squared(self) -> float:
+        return self._squared
+
+    @cached_property
+    def _squared(self) -> float:
         return _times_mixture(self, self)
 
     def times_normal(self, mean: np.ndarray, covariance: np.ndarray) -> float:

@@ -31,7 +31,7 @@ class Outline:
     @classmethod
     def of(cls, calibration: Calibration, source: Source, is_cleaned: bool) -> Self:
         header = read_header(source, calibration.settings.dataset)
-        plan, cleanup, ranks = calibration.plan(header), {}, None
+        plan, cleanup, ranks = calibration.plan_again(header), {}, None
         if calibration.gates or calibration.saturating or calibration.is_aligned or is_cleaned:
             cleanup = parent_gates(calibration, sample := Sample.read(header))
             ranks = _of_equal_rank(calibration, sample) if calibration.is_aligned else None

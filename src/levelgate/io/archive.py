@@ -5,6 +5,7 @@ from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, TypeAdapter
@@ -25,20 +26,23 @@ def to_json(value: Any, arrays: dict[str, np.ndarray] | None = None) -> str:
 
 
 @cache
-def _adapter(kind: Any) -> TypeAdapter:
+def adapter(kind: Any) -> TypeAdapter:
     return TypeAdapter(list[kind], config=ConfigDict(arbitrary_types_allowed=True))
 
 
 def build[Kind](kind: type[Kind], plain: Any) -> Kind:
     """Check plain data against a type's annotations, and make it an instance."""
-    return _adapter(kind).validate_python([plain])[0]  # type: ignore[arg-type]
+    return adapter(kind).validate_python([plain])[0]  # type: ignore[arg-type]
 
 
 def save(path: Path, value: Any) -> None:
     arrays: dict[str, Any] = {}
     text = to_json(value, arrays)
-    with path.open("wb") as file:
-        np.savez_compressed(file, json=np.frombuffer(text.encode(), np.uint8), **arrays)
+    # As `np.savez_compressed`, which takes five times as long for a tenth less.
+    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, array in {"json": np.frombuffer(text.encode(), np.uint8), **arrays}.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array)
 
 
 def load_plain(path: Path) -> Any:

@@ -1,5 +1,7 @@
 """Clean events on disk: for each chunk of files, raw float32 rows and a JSON list of notes on them.
 
+Where those rows would outgrow their file, as with 16-bit integers, and few values recur, the
+channels' distinct values come first, and the rows hold 16-bit places among each channel's own.
 LOF scores lie in a file of their own, one float32 for each event in the same order.
 """
 
@@ -10,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from levelgate.arrays import transposed
+
 Notes = dict[str, Any]
 
 
@@ -17,9 +21,27 @@ def write_chunk(events: Path, notes: Path, samples: Iterable[tuple[np.ndarray, N
     listed = []
     with events.open("wb") as file:
         for values, about in samples:
-            file.write(np.ascontiguousarray(values, "<f4").data)
-            listed.append(about | {"shape": values.shape})
+            start, about = file.tell(), about | {"shape": values.shape, "levels": []}
+            if values.nbytes > about["bytes_in_file"] and (coded := _coded(values)):
+                levels, places = coded
+                file.writelines(part.data for part in (*levels, places))
+                about["levels"] = list(map(len, levels))
+            else:
+                file.write(np.ascontiguousarray(values, "<f4").data)
+            file.write(bytes(-file.tell() % 4))
+            listed.append(about | {"start": start})
     notes.write_text(json.dumps(listed))
+
+
+def _coded(values: np.ndarray) -> tuple[list[np.ndarray], np.ndarray] | None:
+    """None unless this saves a third of the room."""
+    levels, places = [], np.empty(values.shape, "<u2")
+    for at, column in enumerate(transposed(values, "<f4")):
+        own, places[:, at] = np.unique(column.view("<u4"), return_inverse=True)
+        if len(own) > min(len(values) / 6, 2**16):
+            return None
+        levels.append(own)
+    return levels, places
 
 
 def write_scores(path: Path, scores: Iterable[np.ndarray]) -> None:
@@ -45,10 +67,15 @@ class EventStore:
 
     def events(self, file: str) -> np.ndarray:
         """Read-only, and mapped from the disk, so that only the rows that are used are read."""
-        (chunk, first), (n, d) = self._places[file], self.notes[file]["shape"]
-        if not n:
-            return np.empty((0, d), np.float32)
-        return np.asarray(np.memmap(self._events[chunk], "<f4", "r", 4 * first * d, (n, d)))
+        about, path = self.notes[file], self._events[self._places[file][0]]
+        start, shape, levels = about["start"], tuple(about["shape"]), about["levels"]
+        if not shape[0]:
+            return np.empty(shape, np.float32)
+        if not levels:
+            return np.asarray(np.memmap(path, "<f4", "r", start, shape))
+        values = np.fromfile(path, "<f4", sum(levels), offset=start)
+        places = np.asarray(np.memmap(path, "<u2", "r", start + values.nbytes, shape))
+        return values.take(places + np.cumsum([0, *levels[:-1]]))
 
     def scores(self, file: str) -> np.ndarray:
         chunk, first = self._places[file]

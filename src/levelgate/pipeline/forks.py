@@ -28,6 +28,7 @@ def collect_seldom() -> None:
 def start_server() -> None:
     """It does its imports while this process plans the run."""
     os.environ.update(ONE_THREAD)
+    os.environ.setdefault("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")  # Far fewer page faults.
     collect_seldom()
     multiprocessing.forkserver.set_forkserver_preload(["__main__", "levelgate.pipeline.preload"])
     multiprocessing.forkserver.ensure_running()

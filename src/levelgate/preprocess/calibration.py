@@ -118,7 +118,13 @@ class Calibration:
             require_same_markers(header, self.channels, settings.aliases)
         if self.scales and not header.is_empty:
             require_scales(header, self.channels, self.scales, self.scales_in(header))
+        return self._unmixing(header, columns)
 
+    def plan_again(self, header: Header) -> Unmixing:
+        """For a file that is known to fit. This reads no events."""
+        return self._unmixing(header, locate(header, self.channels, self.settings.aliases))
+
+    def _unmixing(self, header: Header, columns: list[int]) -> Unmixing:
         settled = self._settled(header, columns)
         dyes = [at for at, one in zip(columns, self.channels, strict=True) if not one.is_scatter]
         matrix, places, origin = self._placed_matrix(header, dyes or columns, settled)
@@ -178,7 +184,7 @@ class Calibration:
     def course(self, sample: Sample) -> Course:
         if not self.settings.clean_acquisition:
             return Course(OFF)
-        return Course.of(sample, self.plan(sample.header).columns)
+        return Course.of(sample, locate(sample.header, self.channels, self.settings.aliases))
 
     def compensated(self, sample: Sample) -> Cleaned:
         """The usable events on the linear scale, in all of the calibration's channels."""
@@ -207,7 +213,7 @@ class Calibration:
 
     def ceilings(self, sample: Sample) -> list[float]:
         """Of each channel, before compensation."""
-        return self._ceilings(sample, self.plan(sample.header))
+        return self._ceilings(sample, self.plan_again(sample.header))
 
     def _ceilings(self, sample: Sample, plan: Unmixing) -> list[float]:
         return [

@@ -23,7 +23,7 @@ def clean_files(
         if notes["acquisition_faults"]:
             notes["trace"] = trace(calibration, sample)
         sketch = Sketch.of(events)
-        notes["file"] = file
+        notes["file"], notes["bytes_in_file"] = file, source.stamp()[0]
         notes["repeated_events"] = sketch.repeated
         notes["sketch"] = vars(sketch)
         notes["sha256"] = checksums.get(file) or source.checksum()

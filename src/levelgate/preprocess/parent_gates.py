@@ -14,7 +14,7 @@ from levelgate.preprocess.gating import area_over_height
 
 def parent_gates(calibration: Calibration, sample: Sample) -> dict[str, Shape]:
     """Each gate by its name, within the one before. Limits are exact; regions become boxes."""
-    plan = calibration.plan(sample.header)
+    plan = calibration.plan_again(sample.header)
     names = [sample.header.names[at] for at in plan.columns]
     gates: dict[str, Shape] = {}
     if (course := calibration.course(sample)).removed and (clock := course.clock):

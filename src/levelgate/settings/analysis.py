@@ -27,7 +27,8 @@ class Pooling(Section):
     random_share: float = Field(default=0.2, gt=0, le=1)
     """`events: random` keeps this share of each sample."""
     max_fit_events: int = Field(default=3_000_000, ge=100, le=100_000_000)
-    """A tube's clusters are fitted on at most this many events. Features count all events."""
+    """A tube's clusters are fitted on at most this many events, and most methods need fewer.
+    Features count all events."""
 
 
 class Svm(Section):

@@ -53,9 +53,21 @@ class Transform:
 
 @lru_cache(maxsize=256)
 def _logicle(top: float, decades: float, width: float) -> Tabulated:
+    shape = top, decades, width
+
+    def excess(values: np.ndarray, linear: np.ndarray) -> np.ndarray:
+        return transforms.logicle_inverse(values.reshape(-1, 1), [0], *shape)[:, 0] - linear
+
     def exact(linear: np.ndarray) -> np.ndarray:
-        within = np.clip(linear, -1e6 * top, 1e6 * top)[:, None]  # Its solver's reach.
-        return transforms.logicle(within, [0], top, decades, width)[:, 0]
+        within = np.clip(linear, -1e6 * top, 1e6 * top)  # Its solver's reach.
+        values = transforms.logicle(within[:, None], [0], *shape)[:, 0]
+        # That solver gives -1 for the odd value, mostly under a large width.
+        if (is_wrong := np.abs(excess(values, within)) > 1e-6 * (np.abs(within) + top / 1e6)).any():
+            from scipy.optimize.elementwise import find_root
+
+            ends = -2 - 7 / decades, 2 + 7 / decades
+            values[is_wrong] = find_root(excess, ends, args=(within[is_wrong],)).x
+        return values
 
     return Tabulated(exact, top / 10**decades, 1e3 * top)
 

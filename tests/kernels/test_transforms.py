@@ -2,7 +2,7 @@
 
 import numpy as np
 from flowutils import transforms
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from levelgate.scales import Transform
@@ -14,13 +14,15 @@ def values_up_to(reach, seed):
     return np.append(sizes * rng.choice([-1, 1], len(sizes)), 0)
 
 
-@given(st.floats(1, 2**32), st.floats(0.5, 12), st.floats(0, 0.5), st.sampled_from([1, 1e3, 1e6]))
-def test_the_logicle_is_flowutils(top, decades, part, reach):
-    values = values_up_to(reach * top, 0)
-    width = min(round(part * decades / 1.001, 4), 3)  # Beyond that, FlowUtils's solver fails.
-    ours = Transform("logicle", {"top": top, "decades": decades, "width": width})(values)
-    theirs = transforms.logicle(values[:, None], [0], top, decades, width)[:, 0]
-    np.testing.assert_allclose(ours, theirs, rtol=1e-10, atol=1e-11)
+@given(st.floats(1, 2**32), st.floats(1, 12), st.floats(0, 0.5), st.sampled_from([1, 1e2, 1e5]))
+@example(1024, 6.29, 0.5, 1)  # FlowUtils's own solver fails on this one.
+def test_the_logicle_undoes_the_biexponential(top, decades, part, reach):
+    shape = {"top": top, "decades": decades, "width": part * decades}
+    places = np.linspace(-6, 6, 5001)
+    values = transforms.logicle_inverse(places[:, None], [0], *shape.values())[:, 0]
+    is_within = np.abs(values) <= reach * top
+    ours = Transform("logicle", shape)(values[is_within])
+    np.testing.assert_allclose(ours, places[is_within], rtol=0, atol=1e-10)
 
 
 @given(st.floats(1e-3, 1e5), st.sampled_from([1e3, 1e9, 1e20]), st.integers(0, 9))

@@ -11,6 +11,7 @@ rule count_kept:
         "<logs>/count_kept.log",
     benchmark:
         "<logs>/count_kept.tsv"
+    priority: AWAITED
     conda:
         ENVIRONMENT
     resources:

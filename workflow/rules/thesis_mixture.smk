@@ -46,6 +46,7 @@ rule measure_mise:
         "<logs>/measure_mise/{n}.log",
     benchmark:
         "<logs>/measure_mise/{n}.tsv"
+    priority: AWAITED
     conda:
         ENVIRONMENT
     resources:

@@ -11,7 +11,6 @@ from levelgate.methods.kmeans import KMeansOptions
 from levelgate.methods.selection import SelectedEvents, Selection
 from levelgate.preprocess.outlier_scores import outlier_scores
 from levelgate.progress import with_progress
-from levelgate.threads import threaded
 
 CUTOFFS = (0.95, 1.0, 1.05)
 
@@ -19,10 +18,10 @@ CUTOFFS = (0.95, 1.0, 1.05)
 def retention(tube: Tube, ks: Sequence[int]) -> pd.DataFrame:
     ks = sorted(set(ks))
     kept, events, files = np.zeros((len(ks), len(CUTOFFS)), int), 0, 0
-    samples = map(tube.store.events, with_progress(tube.notes, "Figure 3, files"))
-    for scores in threaded(lambda sample: outlier_scores(sample, ks), samples):
-        kept += np.array([(scores <= np.float32(one)).sum(axis=1) for one in CUTOFFS]).T
-        events, files = events + scores.shape[1], files + 1
+    for sample in map(tube.store.events, with_progress(tube.notes, "Figure 3, files")):
+        scores = outlier_scores(sample, ks)
+        kept += np.transpose([(scores <= np.float32(one)).sum(axis=1) for one in CUTOFFS])
+        events, files = events + len(sample), files + 1
     table = pd.MultiIndex.from_product([ks, CUTOFFS]).to_frame(False, name=["k", "cutoff"])
     table.insert(0, "tube", tube.name)
     table = table.assign(files=files, events=events, kept=kept.ravel())

@@ -11,7 +11,9 @@ from levelgate.density.growth import grow
 from levelgate.experiments.estimators import on_cells
 from levelgate.simulate.mixture import THESIS_MIXTURE, draw
 
-_NAIVE_RUNS = 3  # It gives the exact search's partition, so it is run only to be timed.
+# The naive search gives the exact one's partition, so it is run only to be timed: this often, or
+# once from so many events, where it takes seconds.
+_NAIVE_RUNS, _ONCE_FROM = 3, 20_000
 
 
 def along_one_run(X: np.ndarray, minobs: int, splitter: str, limits: Sequence[int]) -> pd.DataFrame:
@@ -42,10 +44,10 @@ def figure_1(n: int, seed: int) -> pd.DataFrame:
 
 def figure_2(n: int, replications: int, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The error at one sample size, and apart from it the times, which no seed can repeat."""
-    rows = []
+    rows, naive_runs = [], _NAIVE_RUNS if n < _ONCE_FROM else 1
     for replication in range(replications):
         X = draw(THESIS_MIXTURE, n, np.random.default_rng([seed, n, replication]))
-        timed_only = ["naive"] if replication < _NAIVE_RUNS else []
+        timed_only = ["naive"] if replication < naive_runs else []
         for splitter in ["exact", "nelder-mead", *timed_only]:
             started = time.process_time()
             grown = grow(X, 10, splitter, itermax=100)

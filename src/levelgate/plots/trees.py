@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.collections import LineCollection
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
 from levelgate.plots.style import PALETTE, plain_log_ticks, shortened
@@ -70,8 +70,11 @@ def tree_pictures(nodes: pd.DataFrame | Mapping[str, Any]) -> Figure:
     every, visible = nodes.is_mode.sum(), (shown & nodes.is_mode).sum()
     tree.set(title=f"Tree: {every} modes, {visible} at these levels", xticks=[])
     middle = _nested(parent, order, volume * shown)
-    bars = np.array([middle, level - base, volume, base])[:, shown]
-    volumes.bar(*bars, color=colours[shown], rasterized=True)
+    left, right = middle - volume / 2, middle + volume / 2
+    bars = np.array([[left, base], [right, base], [right, level], [left, level]]).transpose(2, 0, 1)
+    style = {"facecolors": colours[shown], "linewidths": 0, "rasterized": True}
+    volumes.add_collection(PolyCollection(bars[shown], **style))
+    volumes.autoscale_view()
     volumes.set(title="Volume plot", xlabel="Volume")
     panels = [tree, volumes]
     for at, name in enumerate(centres):

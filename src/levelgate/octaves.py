@@ -30,7 +30,8 @@ class Tabulated:
         self._table = np.ascontiguousarray(np.hstack([values[:, :1], slopes]))
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
-        values = np.ascontiguousarray(values, np.float64)
+        values = np.asarray(values, np.float64)
         if not -self._reach < values.min(initial=0) <= values.max(initial=0) < self._reach:
             return self._exact(values)
-        return evaluated(values, self._unit, self._at_zero, self._table)
+        found = evaluated(values.ravel(), self._unit, self._at_zero, self._table)
+        return found.reshape(values.shape)

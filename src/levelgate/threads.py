@@ -16,7 +16,7 @@ def threaded[Item, Result](
 ) -> Iterator[Result]:
     """`work` on each item, on `n_jobs` threads (-1: one for each core; none: the job's own).
 
-    No more results are held than there are threads, and one.
+    It works ahead by no more items than there are threads, which bounds the memory.
     """
     n_jobs = allowed.get() if n_jobs is None else n_jobs
     count = (os.process_cpu_count() or 1) if n_jobs == -1 else as_count(n_jobs, "n_jobs")

@@ -189,7 +189,7 @@ def test_flowkit_counts_the_same_events_in_each_gate(tmp_path, settings):
     own = search(samples, markers_of(calibration), lambda events: {"B": events[:, 3] > middle})
     (searched,) = own.under(design_of(np.arange(10) % 2))
     found = listed([searched])
-    documents = export_findings(tmp_path, found, {"1": outlines(calibration, sources)}).document
+    documents = export_findings(tmp_path, found, ["1"], outlines(calibration, sources)).document
     assert documents.nunique() == (10 if "normalisation" in settings else 2)
     assert any(one.finding.population for one in found) or "normalisation" in settings
     for at in 0, 9:

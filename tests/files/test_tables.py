@@ -313,3 +313,12 @@ def test_a_last_column_without_a_heading_shifts_nothing(folder, notes):
 
     assert triples(sheet(folder, with_notes(SHEET, notes))) == CLEAN_SHEET
     assert events(folder, with_notes(EVENTS, "123")) == CLEAN_EVENTS
+
+
+def test_a_table_that_ends_within_a_row_is_refused(tmp_path):
+    whole = "CD3,CD4,CD8\n" + "".join(f"{n}.5,{n},7\n" for n in range(50))
+    (path := tmp_path / "events.csv").write_text(whole[:-1])
+    assert len(lg.read_sample(path).values) == 50
+    path.write_text(whole[:-4])
+    with pytest.raises(lg.InputError, match="ends within a row"):
+        lg.read_sample(path)

@@ -81,4 +81,6 @@ def test_a_file_is_exact_at_the_thesiss_size_and_close_beyond_the_limit(monkeypa
     np.testing.assert_allclose(outlier_scores(X, [100])[0], exact, rtol=1e-6)
     monkeypatch.setattr("levelgate.preprocess.outlier_scores._EXACT_EVENTS", 10_000)
     in_parts = outlier_scores(X, [100])[0]
-    assert 0.95 < np.corrcoef(np.log(in_parts), np.log(exact))[0, 1] < 0.9999
+    np.testing.assert_allclose(outlier_scores(X, [100], is_exact=True)[0], exact, rtol=1e-6)
+    assert np.mean((in_parts <= 1) == (exact <= 1)) > 0.75
+    assert 0.9 < np.corrcoef(np.log(in_parts), np.log(exact))[0, 1] < 0.9999

@@ -60,7 +60,7 @@ rule compute_features:
         ENVIRONMENT
     threads: plan.threads
     resources:
-        mem_mb=needs.memory(1400, plus=11, per=plan.pool_megabytes),
+        mem_mb=needs.memory(1400, plus=11, per=plan.threaded_pool_megabytes),
         runtime=scaled(60, plus=2, per=plan.pool_megabytes),
     params:
         tubes=lambda w: plan.members(w.tube),

@@ -39,7 +39,9 @@ rule search_gates:
         ENVIRONMENT
     threads: plan.threads
     resources:
-        mem_mb=needs.memory(800 + min(3 * needs.visits, 1200), plus=4, per=plan.pool_megabytes),
+        mem_mb=needs.memory(
+            800 + min(3 * needs.visits, 1200), plus=4, per=plan.threaded_pool_megabytes
+        ),
         runtime=scaled(20 + needs.contrasts * needs.visits / 20, plus=1, per=plan.pool_megabytes),
     params:
         tubes=lambda w: plan.members(w.tube),
@@ -52,22 +54,22 @@ rule search_gates:
 rule outline_files:
     """Note each file's compensation and cleanup gates, on which its findings are drawn."""
     input:
-        files=lambda w: sample_files(plan.rows(w.tube)),
+        files=lambda w: sample_files(plan.rows(w.tube, w.chunk)),
         calibration=rules.calibrate.output.calibration,
-        notes=lambda w: clean_events([w.tube])["notes"],
+        notes=rules.prepare.output.notes,
     output:
-        outlines="<work>/outlines/{tube}.npz",
+        outlines="<work>/outlines/{tube}/{chunk}.npz",
     log:
-        "<logs>/outline_files/{tube}.log",
+        "<logs>/outline_files/{tube}/{chunk}.log",
     benchmark:
-        "<logs>/outline_files/{tube}.tsv"
+        "<logs>/outline_files/{tube}/{chunk}.tsv"
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=needs.memory(500 + needs.files / 30, plus=20, per=plan.largest_megabytes),
-        runtime=scaled(20 + needs.files / 50, plus=needs.files / 100, per=plan.largest_megabytes),
+        mem_mb=needs.memory(700, plus=20, per=plan.largest_megabytes),
+        runtime=scaled(30, plus=0.5, per=plan.largest_megabytes),
     params:
-        files=lambda w: plan.files(plan.rows(w.tube)),
+        files=lambda w: plan.files(plan.rows(w.tube, w.chunk)),
     script:
         "../scripts/outline_files.py"
 
@@ -76,7 +78,7 @@ rule list_findings:
     """List the distinct findings of all tubes, with each file's shares and its Gating-ML."""
     input:
         searches=per_tube(rules.search_gates.output.searches),
-        outlines=per_tube(rules.outline_files.output.outlines),
+        outlines=per_chunk(rules.outline_files.output.outlines, plan.tubes),
     output:
         findings=table("findings"),
         shares=table("finding_shares"),

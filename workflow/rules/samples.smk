@@ -14,7 +14,7 @@ rule calibrate:
         ENVIRONMENT
     threads: plan.threads
     resources:
-        mem_mb=needs.memory(2500 if plan.guiding else 700, plus=16, per=plan.largest_megabytes),
+        mem_mb=needs.memory(2500 if plan.guiding else 700, plus=16, per=plan.threaded_megabytes),
         runtime=scaled(10, plus=0.5, per=plan.largest_megabytes),
     params:
         tube=lambda w: plan.tube_names[w.tube],

@@ -8,8 +8,9 @@ from levelgate.pipeline.job import current_job
 
 with current_job() as job:
     found = listed(load_searches(job.input.searches))
-    paths = zip(job.params.tubes, job.input.outlines, strict=True)
-    outlines = {tube: load(path, dict[str, Outline]) for tube, path in paths}
-    write_table(export_findings(job.output.listing.parent, found, outlines), job.output.listing)
+    chunks = (load(path, dict[str, Outline]) for path in job.input.outlines)
+    outlines = dict(item for chunk in chunks for item in chunk.items())
+    index = export_findings(job.output.listing.parent, found, job.params.tubes, outlines)
+    write_table(index, job.output.listing)
     write_table(findings_table(found), job.output.findings)
     write_table(shares_table(found, job.params.design), job.output.shares)

@@ -6,6 +6,6 @@ from levelgate.preprocess.calibration import Calibration
 
 with current_job() as job:
     calibration = load_json(job.input.calibration, Calibration)
-    notes = EventStore(job.input.notes).notes
+    notes = EventStore([job.input.notes]).notes
     cleaned = {file for file, own in notes.items() if own["dropped_acquisition"]}
     save(job.output.outlines, outlines(calibration, job.params.files, cleaned))

@@ -14,20 +14,7 @@ from levelgate.pipeline.forks import start_server
 
 _PACKAGE = Path(__file__).parents[1]
 _NOT_HERE = ("-n", "--dry", "--profile", "--executor")  # No job then runs on this machine.
-_ASKING_FOR_OTHER_OUTPUT = [
-    "archive",
-    "conda_create_envs_only",
-    "debug_dag",
-    "delete_all_output",
-    "dryrun",
-    "lint",
-    "logger",
-    "printshellcmds",
-    "report",
-    "reporter",
-    "unlock",
-    "verbose",
-]
+_ASKING_FOR_OTHER_OUTPUT = ["debug_dag", "dryrun", "logger", "printshellcmds", "verbose"]
 
 
 def workflow_root() -> Path:
@@ -106,9 +93,11 @@ def _snakemake(arguments: list[str]) -> None:
     try:
         with _without_lines("Using workflow specific profile"):
             parser, args = parse_args(arguments)
-        if args.quiet is None and not any(vars(args)[name] for name in _ASKING_FOR_OTHER_OUTPUT):
+        if not any(vars(args)[name] for name in _ASKING_FOR_OTHER_OUTPUT):
             args.logger = [display.NAME]
         sys.exit(not args_to_api(args, parser))
+    except KeyboardInterrupt:
+        sys.exit(130)
     except Exception as error:
         print_exception(error)
         sys.exit(1)

@@ -14,19 +14,16 @@ from levelgate.io.gatingml import Shape, gatingml
 
 
 def export_findings(
-    folder: Path, found: Sequence[Listed], outlines: Mapping[str, Mapping[str, Outline]]
+    folder: Path, found: Sequence[Listed], tubes: Sequence[str], outlines: Mapping[str, Outline]
 ) -> pd.DataFrame:
-    """Files whose gates are the same share one document. Returns that of each file.
-
-    `outlines` are by tube and file.
-    """
+    """Files whose gates are the same share one document. Returns that of each file."""
     index = []
-    for safe_name, tube in safe_names(outlines).items():
+    for safe_name, tube in safe_names(tubes).items():
         own = {number: one for number, one in enumerate(found, 1) if one.search.tube == tube}
         findings = {number: one.finding for number, one in own.items()}
         names: dict[bytes, str] = {}
         for file in next(iter(own.values())).search.files if own else []:
-            content = _document(findings, outlines[tube][file])
+            content = _document(findings, outlines[file])
             if content not in names:
                 names[content] = f"tube_{safe_name}.{len(names) + 1}.xml"
                 (folder / names[content]).write_bytes(content)

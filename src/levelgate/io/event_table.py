@@ -1,5 +1,6 @@
 """Tables of numbers with a header: events, and spillover matrices."""
 
+import csv
 import re
 from dataclasses import dataclass, replace
 from functools import partial
@@ -145,11 +146,19 @@ def _numbers(text: pd.Series, decimal: str) -> pd.Series:
 
 def _values(source: Source, layout: _Layout, most: int | None = None) -> np.ndarray:
     if most is None:
-        return _parsed(read_text_table(source), layout)
+        _require_whole_last_line(table := read_text_table(source))
+        return _parsed(table, layout)
     # No cell takes 80 bytes, so these hold at least `most` rows.
     table = read_text_table(source, _HEAD_BYTES + 80 * most * len(layout.names))
     lines = table.text.split("\n", layout.first_line + most)[: layout.first_line + most]
     return _parsed(replace(table, text="\n".join(lines)), layout)[:most]
+
+
+def _require_whole_last_line(table: TextTable) -> None:
+    lines = table.text[-_HEAD_BYTES:].split("\n")[-2:]
+    before, last = (next(csv.reader([lines[at]], delimiter=table.delimiter), []) for at in (0, -1))
+    if len(last) < len(before) and re.search(r"\d", lines[-1]):
+        raise InputError(f"{table.source}: ends within a row. Copy or export it again.")
 
 
 def _parsed(table: TextTable, layout: _Layout) -> np.ndarray:

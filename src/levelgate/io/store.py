@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from levelgate.arrays import transposed
+from levelgate.arrays import blocks, transposed
 
 Notes = dict[str, Any]
+_AT_ONCE = 4096  # Rows.
 
 
 def write_chunk(events: Path, notes: Path, samples: Iterable[tuple[np.ndarray, Notes]]) -> None:
@@ -66,7 +67,7 @@ class EventStore:
                 first += about["shape"][0]
 
     def events(self, file: str) -> np.ndarray:
-        """Read-only, and mapped from the disk, so that only the rows that are used are read."""
+        """Read-only. Plain rows are mapped from the disk, so only those that are used are read."""
         about, path = self.notes[file], self._events[self._places[file][0]]
         start, shape, levels = about["start"], tuple(about["shape"]), about["levels"]
         if not shape[0]:
@@ -75,7 +76,10 @@ class EventStore:
             return np.asarray(np.memmap(path, "<f4", "r", start, shape))
         values = np.fromfile(path, "<f4", sum(levels), offset=start)
         places = np.asarray(np.memmap(path, "<u2", "r", start + values.nbytes, shape))
-        return values.take(places + np.cumsum([0, *levels[:-1]]))
+        events, firsts = np.empty(shape, np.float32), np.cumsum([0, *levels[:-1]])
+        for rows in blocks(shape[0], _AT_ONCE):
+            events[rows] = values.take(places[rows] + firsts)
+        return events
 
     def scores(self, file: str) -> np.ndarray:
         chunk, first = self._places[file]

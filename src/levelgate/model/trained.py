@@ -80,7 +80,8 @@ class TubeFeatures:
         return self.fitted.features(np.concatenate(chosen))
 
     def _scores(self, events: np.ndarray) -> np.ndarray:
-        return outlier_scores(events, [self.lof_k])[0]
+        """A model of format 1 was trained on exact scores, however large the files."""
+        return outlier_scores(events, [self.lof_k], is_exact=self.usual_count is None)[0]
 
 
 @dataclass

@@ -9,14 +9,19 @@ import gc
 import multiprocessing.forkserver
 import os
 import runpy
+import signal
 import sys
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from subprocess import CalledProcessError
+from threading import Lock
 from typing import Any
 
 from levelgate.pipeline.environment import ONE_THREAD
 
 _SCRIPTS = "levelgate.pipeline.job"  # What each of our scripts imports.
+# Starting a process polls all the others, and a code that two threads read at once is lost.
+_READING_EXIT_CODES = Lock()
 
 
 def collect_seldom() -> None:
@@ -64,14 +69,23 @@ def _run_in_fork(script: Any, path: str) -> None:
     from snakemake.benchmark import benchmarked
 
     context = multiprocessing.get_context("forkserver")
-    fork = context.Process(target=_run, args=(path, dict(os.environ)))
-    fork.start()
+    watched, watching = context.Pipe(duplex=False)
+    fork = context.Process(target=_run, args=(path, dict(os.environ), watched))
+    with _READING_EXIT_CODES, watched:
+        fork.start()
     with benchmarked(fork.pid, script.bench_record):
+        watching.close()
+        wait([fork.sentinel])
+    with _READING_EXIT_CODES:
         fork.join()
     if fork.exitcode:
         raise CalledProcessError(fork.exitcode, f"python {path}")
 
 
-def _run(path: str, environment: dict[str, str]) -> None:
+def _run(path: str, environment: dict[str, str], watched: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C needs no traceback.
     os.environ.update(environment)
-    runpy.run_path(path, run_name="__main__")
+    try:
+        runpy.run_path(path, run_name="__main__")
+    finally:
+        wait([watched])  # Snakemake's benchmark fails if the process has gone before it looks.

@@ -22,6 +22,7 @@ from threadpoolctl import threadpool_limits
 from levelgate import threads
 from levelgate.errors import InputError
 from levelgate.pipeline.environment import ONE_THREAD, RUN_ID
+from levelgate.progress import HAS_DISPLAY
 
 # Beside a job's log: the message that the run repeats when it fails, and the files delivered.
 REFUSAL, DELIVERED = ".refused", ".delivered"
@@ -102,4 +103,4 @@ def _fail(error: Exception, log: Path) -> None:
     for path in log, log.with_suffix(REFUSAL):
         with suppress(OSError):
             path.write_text(message + "\n")
-    sys.exit(message)
+    sys.exit(1 if HAS_DISPLAY in os.environ else message)  # The display ends with the message.

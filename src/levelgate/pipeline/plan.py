@@ -186,6 +186,14 @@ class Plan(Study):
         whole = sum(self._sizes[row] for row in self.rows(wildcards.tube))
         return min(1 + whole // _BYTES_FOR_A_THREAD, _MOST_THREADS)
 
+    def threaded_megabytes(self, wildcards: Any) -> float:
+        """Of the files that such a job holds at once."""
+        return self.threads(wildcards) * self.largest_megabytes(wildcards)
+
+    def threaded_pool_megabytes(self, wildcards: Any) -> float:
+        further = self.threaded_megabytes(wildcards) - self.largest_megabytes(wildcards)
+        return self.pool_megabytes(wildcards) + further / 2
+
     @property
     def notice(self) -> str:
         """What every figure of this cohort says under its title."""

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import signal
 from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
@@ -55,6 +56,7 @@ def _load_fonts() -> None:
         save_figure(saying("A"), [Path(folder, "first.pdf"), Path(folder, "first.png")], "B")
 
 
+signal.signal(signal.SIGINT, signal.SIG_IGN)  # It ends when the run does.
 collect_seldom()
 _import_all()
 _build_readers()

@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 
 from levelgate.io.store import Notes
 from levelgate.plots.style import GREY, PALETTE, grid_of_panels, saying, shortened
-from levelgate.preprocess.acquisition import CLEANED
+from levelgate.preprocess.acquisition import CLEANED, OFF
 
 _ON_A_PAGE = 12
 _KEYS = [
@@ -28,7 +28,8 @@ def pages(notes: Mapping[str, Notes]) -> list[Figure]:
     flagged = [own for own in notes.values() if "trace" in own]
     flagged.sort(key=lambda own: (-own["dropped_acquisition"] / own["events_in_file"], own["file"]))
     if not flagged:
-        return [saying("None was found.")]
+        checked = sum(not own["acquisition"].startswith(OFF) for own in notes.values())
+        return [saying(f"{checked} of {len(notes)} files could be checked, and none has a fault.")]
     firsts = range(0, len(flagged), _ON_A_PAGE)
     return [_page(flagged[first : first + _ON_A_PAGE]) for first in firsts]
 

@@ -54,7 +54,7 @@ def batch_remarks(table: pd.DataFrame | None, aligned_through: str) -> list[str]
 
 def _of_markers(markers: pd.DataFrame, has_controls: bool) -> str:
     worst = markers.loc[markers.explained.idxmax()]
-    typical, before = markers.explained.median(), markers.explained_before.median()
+    typical, before = markers.explained.median(), markers.explained_before.dropna().median()
     earlier = "" if pd.isna(before) else f" ({before:.0%} before the alignment)"
     said = (
         f"Of a marker's differences between samples, the batch explains {typical:.0%} at the "

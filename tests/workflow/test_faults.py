@@ -70,7 +70,7 @@ def test_with_a_pinned_calibration_a_new_subject_costs_one_chunk(folder):
     )
     levelgate(folder, *arguments)
     sheet.to_csv(folder / "growing/sheet.csv", index=False)
-    printed = levelgate(folder, *arguments)
+    printed = levelgate(folder, *arguments, "-p")
     assert re.search(r"^prepare +1$", printed, re.M) and "calibrate" not in printed
     assert "another `transform`" in levelgate(
         folder, *arguments, "transform={kind: log}", fails=True

@@ -6,7 +6,6 @@ from levelgate.pipeline.forks import fork_scripts
 fork_scripts(workflow)  # First, so that its server starts beside the imports below.
 
 from levelgate.errors import InputError
-from levelgate.methods.registry import THESIS_METHODS
 from levelgate.pipeline import results
 from levelgate.pipeline.display import say
 from levelgate.pipeline.environment import RUN_ID

@@ -1,4 +1,4 @@
-FIGURE_5 = settings.scored_thesis_methods or THESIS_METHODS
+FIGURE_5 = settings.figure_5_methods
 
 
 rule count_kept:

@@ -1030,7 +1030,7 @@ properties:
     - forest
     - moments
     description: Any of forest, levelset, kmeans, gmm, lstc, moments. The default
-      gains the thesis's `kmeans` or `lstc` if that has settings of its own, and both
+      gains the thesis's `kmeans` and `lstc` if either has settings of its own, or
       under `thesis.in_all`.
     items:
       type: string

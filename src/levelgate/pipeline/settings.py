@@ -24,8 +24,8 @@ class Scoring(Section):
     methods: list[str] = Field(
         default=["levelset", "forest", "moments"],
         min_length=1,
-        description=f"Any of {', '.join(METHODS)}. The default gains the thesis's `kmeans` or "
-        "`lstc` if that has settings of its own, and both under `thesis.in_all`.",
+        description=f"Any of {', '.join(METHODS)}. The default gains the thesis's `kmeans` and "
+        "`lstc` if either has settings of its own, or under `thesis.in_all`.",
     )
     repeats: int = Field(default=100, ge=1, le=100_000)
     """The number of half splits."""
@@ -99,8 +99,11 @@ class Settings(RunSettings, MethodSettings, Naming, Scoring, Pooling, Preparatio
         return list(dict.fromkeys([*self.methods, self.classifier_method]))
 
     @property
-    def scored_thesis_methods(self) -> list[str]:
-        return [name for name in THESIS_METHODS if name in self.scored_methods]
+    def figure_5_methods(self) -> list[str]:
+        """The thesis's, unless the methods were chosen and lack one of them."""
+        is_chosen = "methods" in self.model_fields_set
+        is_lacking = is_chosen and not set(THESIS_METHODS) <= set(self.scored_methods)
+        return self.scored_methods if is_lacking else THESIS_METHODS
 
 
 def load_settings(config: Mapping[str, Any], problems: Problems) -> Settings:
@@ -117,7 +120,6 @@ def load_settings(config: Mapping[str, Any], problems: Problems) -> Settings:
 
 def _with_thesis_methods(settings: Settings) -> Settings:
     given = settings.model_fields_set
-    asked = [name for name in THESIS_METHODS if settings.thesis.in_all or name in given]
-    if "methods" in given or not asked:
+    if "methods" in given or not (settings.thesis.in_all or given & {*THESIS_METHODS}):
         return settings
-    return settings.model_copy(update={"methods": [*asked, *settings.methods]})
+    return settings.model_copy(update={"methods": [*THESIS_METHODS, *settings.methods]})

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from fontTools.subset import Options
 from matplotlib import rcParams, rcsetup
 from matplotlib.backends.backend_pdf import PdfFile, PdfPages
 from matplotlib.figure import Figure
@@ -28,6 +29,9 @@ rcParams["axes.prop_cycle"] = rcsetup.cycler(color=PALETTE)
 # grows as the square of the number of panels. A copy of the view lets the page go.
 _keep_image = PdfFile.imageObject
 PdfFile.imageObject = lambda file, image: _keep_image(file, image.copy())  # type: ignore[method-assign]
+
+# A PDF has no use for a font's tables of layout, and cutting them down takes longer than the rest.
+Options._drop_tables_default += ["GDEF", "GPOS", "GSUB", "MATH", "kern"]
 
 
 def new_figure(

@@ -65,13 +65,18 @@ def thinned(rows: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray
     return rows.take(drawn, axis=0) if rows.flags.c_contiguous else rows[drawn]
 
 
+def owned(rows: np.ndarray) -> np.ndarray:
+    """A copy, unless it is one already. A view of mapped events would keep their file open."""
+    return np.require(rows, requirements="O")
+
+
 def joined(parts: list[np.ndarray]) -> np.ndarray:
     """One below the other. A single part is not copied."""
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
 def transposed(X: np.ndarray, dtype: DTypeLike | None = None) -> np.ndarray:
-    """A C-ordered copy of X.T. It is made in parts that fit the cache, which is thrice as quick."""
+    """A C-ordered copy of X.T. It is made in parts that fit the cache."""
     out = np.empty(X.shape[::-1], dtype or X.dtype)
     source, target = (X, out.T) if len(X) > len(out) else (X.T, out)
     for rows in blocks(len(source), _IN_CACHE // max(source.shape[1], 1) + 1):

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from levelgate.arrays import joined, thinned
+from levelgate.arrays import joined, owned, thinned
 from levelgate.cohort.matching import matched_within_batches
 from levelgate.cohort.strata import by_unit, strata
 from levelgate.gates.grid import Grid, counts_in_each
@@ -84,7 +84,7 @@ class Counted:
             for unit, size in enumerate(sizes):
                 files = [samples.files[at] for at in contrast.rows[units == unit]]
                 events = thinned(joined(list(map(samples.distinct_events, files))), size, rng)
-                kept.append(np.array(thinned(events, int(np.ceil(share_kept * size)), rng)))
+                kept.append(owned(thinned(events, int(np.ceil(share_kept * size)), rng)))
                 yield events
 
         for unit, own in enumerate(counts_in_each(drawn(), grid, gates)):

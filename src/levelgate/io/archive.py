@@ -38,7 +38,7 @@ def build[Kind](kind: type[Kind], plain: Any) -> Kind:
 def save(path: Path, value: Any) -> None:
     arrays: dict[str, Any] = {}
     text = to_json(value, arrays)
-    # As `np.savez_compressed`, which takes five times as long for a tenth less.
+    # As `np.savez_compressed`, which has no quick level of compression.
     with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for name, array in {"json": np.frombuffer(text.encode(), np.uint8), **arrays}.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:

@@ -1,6 +1,6 @@
 """Clean events on disk: for each chunk of files, raw float32 rows and a JSON list of notes on them.
 
-Where those rows would outgrow their file, as with 16-bit integers, and few values recur, the
+Where those rows would outgrow their file, as with 16-bit integers, and have few values, the
 channels' distinct values come first, and the rows hold 16-bit places among each channel's own.
 LOF scores lie in a file of their own, one float32 for each event in the same order.
 """

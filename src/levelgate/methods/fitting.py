@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from levelgate.arrays import standardiser, thinned
+from levelgate.arrays import owned, standardiser, thinned
 from levelgate.io.archive import build
 from levelgate.methods.registry import method_class
 from levelgate.settings.section import Section
@@ -24,8 +24,7 @@ def pool(members: Iterable[np.ndarray], most: int, seed: int) -> np.ndarray:
     typical = np.median(sizes[sizes > 0]) if sizes.any() else 0
     cap = int(max(min(_LARGEST_SHARE * typical, *even[even < sizes][:1], most), 1))
     rng = np.random.default_rng(seed)
-    # Each is copied, since a mapped one would keep its file open.
-    return np.concatenate([np.array(thinned(events, cap, rng)) for events in members])
+    return np.concatenate([owned(thinned(events, cap, rng)) for events in members])
 
 
 @dataclass

@@ -178,13 +178,14 @@ class Plan(Study):
 
     def pool_megabytes(self, wildcards: Any) -> float:
         """A pool grows with its tube's files, up to its limit."""
-        whole = sum(self._sizes[row] for row in self.rows(wildcards.get("tube"))) / 1e6
-        return min(whole, 120) + self.largest_megabytes(wildcards)
+        return min(self._bytes_of_tube(wildcards) / 1e6, 120) + self.largest_megabytes(wildcards)
+
+    def _bytes_of_tube(self, wildcards: Any) -> int:
+        return sum(self._sizes[row] for row in self.rows(wildcards.get("tube")))
 
     def threads(self, wildcards: Any) -> int:
         """For a job that goes through a tube. A small one would only keep others waiting."""
-        whole = sum(self._sizes[row] for row in self.rows(wildcards.tube))
-        return min(1 + whole // _BYTES_FOR_A_THREAD, _MOST_THREADS)
+        return min(1 + self._bytes_of_tube(wildcards) // _BYTES_FOR_A_THREAD, _MOST_THREADS)
 
     def threaded_megabytes(self, wildcards: Any) -> float:
         """Of the files that such a job holds at once."""
